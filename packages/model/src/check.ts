@@ -1,0 +1,31 @@
+/** How to configure, build and test a tree. Commands are shell text, run in the root of a scratch checkout. */
+export interface Check {
+  name: string;
+  /** Where the commands came from. */
+  origin: "flags" | "config" | "detected" | "build-folder";
+  configure?: string;
+  build?: string;
+  test?: string;
+  env: Record<string, string>;
+  /** Relative to the root. Left out, it is found after the first build. */
+  buildDir?: string;
+  failOn?: string;
+  passOn?: string;
+  /** Globs of JUnit XML files that the test step writes. */
+  testReports: string[];
+  casePattern?: string;
+  /** Paths that the check needs and git doesn't hold, relative to the root. */
+  inputs: string[];
+  /** Seconds, for one step. */
+  timeout?: number;
+  launcher?: string;
+  testLauncher?: string;
+  /** The test command speaks `git bisect run`'s exit codes. */
+  bisectCodes?: boolean;
+}
+
+/** A folder that was recorded as `from`, as in a container, and is at `to` here. */
+export interface PathMapping {
+  from: string;
+  to: string;
+}

@@ -1,0 +1,63 @@
+export type FailureKind = "configure" | "compile" | "link" | "test" | "crash" | "timeout" | "exit";
+
+/** One thing that went wrong. Source paths are relative to the repository root. */
+export interface Failure {
+  kind: FailureKind;
+  /** The tool's own words, without its location prefix or hints. */
+  message: string;
+  file?: string;
+  line?: number;
+  /** The source being compiled; `file` may be a header. */
+  unit?: string;
+  /** Demangled. */
+  symbol?: string;
+  /** The test case's name. */
+  test?: string;
+  /** The object or program that the build was making, in the build system's words. */
+  target?: string;
+  /** The compiler stopped here, so later errors in the unit were not reached. */
+  fatal?: boolean;
+  /** The objects or sources that the linker says refer to `symbol`. */
+  referencedBy?: string[];
+  /** Why `symbol` is undefined, and where to act. */
+  explanation?: LinkExplanation;
+  /** What the failing test case printed, cut to a bounded size. */
+  output?: string;
+  /** The decisive lines as the tool printed them, for people. Never matched against. */
+  excerpt?: string;
+  /** The step in which it happened. */
+  step?: StepName;
+  /** The path of that step's full log. */
+  log?: string;
+  /** The check that it belongs to, where there are several. */
+  check?: string;
+}
+
+export type StepName = "configure" | "build" | "test";
+
+export type LinkCause =
+  | "not-compiled"
+  | "not-linked"
+  | "link-order"
+  | "not-instantiated"
+  | "linkage-mismatch"
+  | "signature-mismatch"
+  | "not-exported"
+  | "unknown";
+
+export interface LinkExplanation {
+  cause: LinkCause;
+  /** The source or library to act on. */
+  where?: string;
+  /** The cause as a sentence. */
+  detail: string;
+}
+
+/** Whether a trial shows a failure. One that an earlier stage hid is `not-reached`: neither pass nor fail. */
+export type Presence = "present" | "absent" | "not-reached";
+
+/** One test case in one run of the test step. */
+export interface TestCase {
+  name: string;
+  status: "pass" | "fail" | "skip";
+}

@@ -1,0 +1,57 @@
+import type { ProgressEvent } from "./progress.ts";
+
+/** What every job accepts. */
+export interface CommonOptions {
+  /** Act as if started in this folder. */
+  cwd?: string;
+  /** Aborting ends every process that the job started, and rejects with an `InterruptedError`. */
+  signal?: AbortSignal;
+  onProgress?: (event: ProgressEvent) => void;
+}
+
+/** What every job that starts the toolchain accepts. */
+export interface ToolchainOptions extends CommonOptions {
+  /** Seconds, for one step. */
+  timeout?: number;
+  jobs?: number;
+  launcher?: string;
+  /** Each is `FROM=TO`. */
+  pathMap?: string[];
+}
+
+/** What every job that runs a check accepts. Each is the command-line option of the same name. */
+export interface CheckOptions extends ToolchainOptions {
+  configure?: string;
+  build?: string;
+  test?: string;
+  /** Variables for every step, over those of the named checks. */
+  env?: Record<string, string>;
+  config?: string;
+  /** Names of checks in the config file. */
+  check?: string[];
+  buildDir?: string;
+  failOn?: string;
+  passOn?: string;
+  testReport?: string[];
+  casePattern?: string;
+  input?: string[];
+  reuse?: string;
+  confirm?: "cold" | "warm";
+  testLauncher?: string;
+  /** `false` uses no earlier run's results. */
+  cache?: boolean;
+}
+
+/** How to read a CHANGE. */
+export interface ChangeOptions {
+  /** A commit, a range, a patch file, a folder of patches, or `-` for stdin. Left out: the uncommitted work. */
+  change?: string;
+  /** The text of a patch, in place of `change`. */
+  patch?: string | Uint8Array;
+  /** The revision that a patch applies to. */
+  base?: string;
+  /** How many leading folders to drop from a patch's paths (`-p`). */
+  strip?: number;
+  fuzz?: number;
+  ignoreWhitespace?: boolean;
+}

@@ -1,0 +1,21 @@
+import type { Failure, TestCase } from "../failure.ts";
+import type { Basis } from "../trial.ts";
+import type { Evidence, ResultBase } from "./common.ts";
+
+export type CheckVerdict = "pass" | "fail" | "reproduced" | "not-reproduced" | "inconclusive";
+
+export interface CheckResult extends ResultBase<"check"> {
+  verdict: CheckVerdict;
+  reason?: string;
+  basis: Basis;
+  /** Such as "the working tree". */
+  subject: string;
+  tree: string;
+  expected: string[];
+  failures: Failure[];
+  cases: TestCase[];
+  checks: { name: string; verdict: CheckVerdict }[];
+  /** Where the tree and its build were kept. */
+  out?: string;
+  evidence: Evidence;
+}

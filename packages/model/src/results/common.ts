@@ -1,0 +1,44 @@
+import type { Check } from "../check.ts";
+import type { TrialRecord } from "../trial.ts";
+
+export interface ResultBase<Command extends string> {
+  schema: 1;
+  command: Command;
+  /** Warnings, and limits of what was shown, as sentences. */
+  notes: string[];
+}
+
+export interface Tool {
+  name: string;
+  /** The first line of what it says about itself. */
+  version: string;
+}
+
+/** What was run to reach a verdict. */
+export interface Evidence {
+  /** The release of loadbearing. */
+  version: string;
+  checks: Check[];
+  toolchain: Tool[];
+  trials: TrialRecord[];
+  seconds: number;
+}
+
+/** The change that a result is about. */
+export interface ChangeSummary {
+  /** Such as "commit 1a2b3c4d5e (Fix the link)" or "the uncommitted work". */
+  description: string;
+  /** The commit that the change starts from; left out for a root commit. */
+  baseCommit?: string;
+  baseTree: string;
+  headTree: string;
+  /** What had to be mended to read it. */
+  repairs: string[];
+}
+
+/** What `--json` prints on status 2 or 4. */
+export interface ErrorResult {
+  schema: 1;
+  command: string;
+  error: { message: string };
+}

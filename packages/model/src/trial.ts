@@ -1,0 +1,57 @@
+import type { Failure, StepName, TestCase } from "./failure.ts";
+
+/** `cold`: built from nothing. `warm`: on earlier build products. `predicted`: not built at all. */
+export type Basis = "cold" | "warm" | "predicted";
+
+export interface StepRecord {
+  name: StepName;
+  command: string;
+  /** `null` if it was ended for taking too long. */
+  exitCode: number | null;
+  seconds: number;
+  log: string;
+}
+
+/** One run of the test step. */
+export interface TestRun {
+  failures: Failure[];
+  cases: TestCase[];
+}
+
+export type Outcome =
+  | { status: "pass"; failures: Failure[] }
+  | { status: "fail"; failures: Failure[] }
+  | { status: "unusable"; failures: Failure[]; fault: Fault; reason: string };
+
+/**
+ * Why a tree was not judged. `machine`, `launcher` and `input` would spoil any tree. The others may be this tree's
+ * own: a missing program, no tests to run, objects that the clone lacks, or a script that asked to skip it.
+ */
+export type Fault = "machine" | "launcher" | "input" | "command" | "no-tests" | "checkout" | "skipped";
+
+/** One tree under one probe, as results keep it. */
+export interface TrialRecord {
+  /** From 1, in the order in which the job asked. */
+  number: number;
+  /** What was varied, such as "without the change". */
+  label: string;
+  check: string;
+  tree: string;
+  /** The scratch checkout's `HEAD`. */
+  commit?: string;
+  /** Only these sources were compiled. Left out for the whole check. */
+  units?: string[];
+  basis: "cold" | "warm";
+  /** It comes from an earlier run. */
+  cached: boolean;
+  outcome: Outcome;
+  steps: StepRecord[];
+  seconds: number;
+}
+
+export interface Trial extends TrialRecord {
+  /** Each run of the test step; empty if it was not reached. */
+  runs: TestRun[];
+  /** Sources known to have compiled, recorded when the build as a whole failed. */
+  compiled: string[];
+}

@@ -1,0 +1,39 @@
+import { distance } from "fastest-levenshtein";
+
+/** `count(2, "hunk")` is "2 hunks". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+/** "a", "a and b", "a, b and c". */
+export function list(items: readonly string[], conjunction = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+}
+
+export function shortId(objectId: string): string {
+  return objectId.slice(0, 10);
+}
+
+/** The known names that a misspelt one could have meant, nearest first. */
+export function nearest(misspelt: string, known: Iterable<string>, limit = 3): string[] {
+  const tolerance = Math.max(2, Math.floor(misspelt.length / 3));
+  return [...new Set(known)]
+    .map((name) => ({ name, edits: distance(misspelt.toLowerCase(), name.toLowerCase()) }))
+    .filter(({ name, edits }) => edits <= tolerance || name.includes(misspelt))
+    .sort((a, b) => a.edits - b.edits)
+    .slice(0, limit)
+    .map(({ name }) => name);
+}
+
+/** A sentence to append to an error, with its leading space, or nothing if no name is near. */
+export function didYouMean(misspelt: string, known: Iterable<string>): string {
+  const names = nearest(misspelt, known);
+  return names.length === 0 ? "" : ` Did you mean ${list(names, "or")}?`;
+}

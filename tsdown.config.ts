@@ -1,0 +1,12 @@
+import { defineConfig } from "tsdown";
+
+// Everything is bundled: the package has no runtime dependencies, which tools/prepare.mjs relies on.
+export default defineConfig({
+  entry: { index: "packages/api/src/index.ts", bin: "packages/cli/src/bin.ts" },
+  platform: "node",
+  target: "node20",
+  fixedExtension: false,
+  dts: { eager: true },
+  deps: { onlyBundle: false },
+  logLevel: "warn",
+});
