@@ -1,0 +1,30 @@
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { messageOf, UsageError } from "@loadbearing/model";
+
+/** Where the cache and the scratch trees live. It may not exist yet. */
+export function cacheRoot(): string {
+  const { LOADBEARING_CACHE_DIR: chosen, XDG_CACHE_HOME: xdg } = process.env;
+  if (chosen) return resolve(chosen);
+  const usual = process.platform === "darwin" ? join(homedir(), "Library", "Caches") : join(homedir(), ".cache");
+  return join(xdg || usual, "loadbearing");
+}
+
+/** A folder of the cache, made if need be and private to this user. Tools print real paths, so this is one. */
+export function cacheFolder(...names: string[]): string {
+  const path = join(cacheRoot(), ...names);
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new UsageError(
+      `Cannot write to the cache: ${messageOf(error)}. Set LOADBEARING_CACHE_DIR to another folder.`,
+    );
+  }
+  return realpathSync(path);
+}
+
+/** A new folder for one job's temporary files, which the job removes. Launchers can see it if they see the cache. */
+export function newRunFolder(): string {
+  return mkdtempSync(join(cacheFolder("runs"), "run-"));
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync } from "node:fs";
+import { constants } from "node:os";
+import { throwIfInterrupted } from "@loadbearing/model";
+import { execa } from "execa";
+import { endProcesses, MARK_VARIABLE } from "./descendants.ts";
+import { type Environment, inheritedEnvironment, UNTRANSLATED } from "./environment.ts";
+
+export interface RunOptions {
+  cwd: string;
+  /** Added to the inherited environment. */
+  env?: Environment;
+  /** Seconds. */
+  timeout?: number;
+  signal?: AbortSignal;
+  /** Write both streams to this file, in their order, and keep neither. */
+  log?: string;
+  /** Take stdout as it comes, and don't keep it. */
+  onStdout?: (chunk: Buffer) => void;
+  /** Without it, stdin is empty. */
+  input?: string | Uint8Array;
+  /** Lets `endProcesses` find what this command leaves behind, even from a later run. */
+  mark?: string;
+}
+
+export interface Finished {
+  /** As a shell reports it: 128 + N for signal N, 127 for a missing program. `null` after a timeout. */
+  exitCode: number | null;
+  seconds: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Kept output is cut here. What may be larger goes to `log` or `onStdout`. */
+const KEPT_STDERR_BYTES = 16 << 20;
+
+/** Runs a program on this machine. Nothing that it starts outlives it. */
+export async function runProcess(argv: readonly string[], options: RunOptions): Promise<Finished> {
+  throwIfInterrupted(options.signal);
+  const [program = "", ...args] = argv;
+  const mark = options.mark ?? randomUUID();
+  const started = performance.now();
+  const log = options.log === undefined ? undefined : openSync(options.log, "w");
+  // execa's types know only the descriptors of our own standard streams, but it passes any on.
+  const output = (log as 1 | undefined) ?? "pipe";
+  const child = execa(program, args, {
+    cwd: options.cwd,
+    env: { ...inheritedEnvironment(), ...UNTRANSLATED, ...options.env, PWD: options.cwd, [MARK_VARIABLE]: mark },
+    extendEnv: false,
+    detached: true,
+    reject: false,
+    buffer: false,
+    encoding: "buffer",
+    stdout: output,
+    stderr: output,
+    ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
+  });
+  if (log !== undefined) closeSync(log);
+
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  let stderrBytes = 0;
+  child.stdout?.on("data", options.onStdout ?? ((chunk: Buffer) => stdout.push(chunk)));
+  child.stderr?.on("data", (chunk: Buffer) => {
+    if ((stderrBytes += chunk.length) <= KEPT_STDERR_BYTES) stderr.push(chunk);
+  });
+
+  let ending: Promise<void> | undefined;
+  let timedOut = false;
+  const end = (): void => void (ending ??= endProcesses(mark, child.pid));
+  const onTimeout = (): void => {
+    timedOut = true;
+    end();
+  };
+  const timer = options.timeout === undefined ? undefined : setTimeout(onTimeout, options.timeout * 1000);
+  options.signal?.addEventListener("abort", end);
+  // A daemon left behind would hold the pipes open for ever.
+  child.once("exit", () => {
+    clearTimeout(timer);
+    end();
+  });
+
+  const result = await child;
+  clearTimeout(timer);
+  options.signal?.removeEventListener("abort", end);
+  await ending;
+  throwIfInterrupted(options.signal);
+
+  const neverStarted = child.pid === undefined;
+  const status = result.signal === undefined ? (result.exitCode ?? 127) : 128 + constants.signals[result.signal];
+  return {
+    exitCode: timedOut ? null : status,
+    seconds: (performance.now() - started) / 1000,
+    stdout: Buffer.concat(stdout).toString(),
+    stderr: neverStarted ? `${program}: cannot be started (${result.code})` : Buffer.concat(stderr).toString(),
+  };
+}

@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { tempDir } from "../../../test/support/files.ts";
+import { sh } from "../../../test/support/tools.ts";
+import { inheritedEnvironment } from "./environment.ts";
+import { Runner } from "./runner.ts";
+
+const cwd = tempDir();
+const isRunning = (pid) => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/cmdline`, "utf8") !== "";
+
+test("statuses are those that a shell reports", async () => {
+  const runner = new Runner();
+  expect(await runner.shell("echo out; echo err >&2; exit 3", { cwd })).toMatchObject({
+    exitCode: 3,
+    stdout: "out\n",
+    stderr: "err\n",
+  });
+  expect((await runner.shell("kill -SEGV $$", { cwd })).exitCode).toBe(139);
+  expect((await runner.run(["no-such-program"], { cwd })).exitCode).toBe(127);
+});
+
+test("a log has both streams in their order", async () => {
+  const log = join(cwd, "log");
+  await new Runner().shell("echo 1; echo 2 >&2; echo 3; cat", { cwd, log });
+  expect(readFileSync(log, "utf8")).toBe("1\n2\n3\n");
+});
+
+test("a timeout ends descendants that left the process group and ignore SIGTERM", async () => {
+  const run = await new Runner().shell(`setsid sh -c 'trap "" TERM; echo $$; exec sleep 600' & wait`, {
+    cwd,
+    timeout: 1,
+  });
+  expect(run.exitCode).toBeNull();
+  await vi.waitFor(() => expect(isRunning(Number(run.stdout))).toBe(false), 10_000);
+});
+
+test("a daemon that holds the output open does not block", async () => {
+  const run = await new Runner().shell("setsid sleep 600 & echo $!", { cwd });
+  expect(run.exitCode).toBe(0);
+  expect(isRunning(Number(run.stdout))).toBe(false);
+});
+
+test("a launcher keeps words and variables intact, and its own failure is not the command's", async () => {
+  const behind = (command) =>
+    new Runner({ env: { WORD: `a 'b' $c` }, launcher: { command, dir: cwd, root: cwd, controlDir: cwd } });
+  const run = await behind("env -i PATH=/usr/bin:/bin").shell('printf %s "$WORD"; exit 4', { cwd });
+  expect(run).toMatchObject({ exitCode: 4, stdout: `a 'b' $c` });
+  await expect(behind("echo no such node >&2; false").shell("true", { cwd })).rejects.toThrow(
+    /launcher failed.*no such node/,
+  );
+});
+
+test("no variable that git calls repository-local is inherited", () => {
+  const names = sh(cwd, "git rev-parse --local-env-vars").split("\n");
+  for (const name of names) vi.stubEnv(name, "x");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(names.filter((name) => name in inheritedEnvironment())).toEqual([]);
+});

@@ -1,0 +1,35 @@
+import type { Environment } from "./environment.ts";
+import { launch, type Launcher } from "./launcher.ts";
+import { type Finished, type RunOptions, runProcess } from "./process.ts";
+
+export interface RunnerSettings {
+  signal?: AbortSignal;
+  env?: Environment;
+  /** Seconds, for each command. */
+  timeout?: number;
+  launcher?: Launcher;
+}
+
+/** Users type their commands in bash, but a container may have only sh. */
+const IN_USERS_SHELL = 'if command -v bash >/dev/null; then exec bash -c "$1"; else exec sh -c "$1"; fi';
+
+/** Starts the toolchain where the user has it: here, or behind their launcher. */
+export class Runner {
+  readonly settings: RunnerSettings;
+
+  constructor(settings: RunnerSettings = {}) {
+    this.settings = settings;
+  }
+
+  /** Resolves on any exit status. Rejects with an `InterruptedError` or a `LauncherError`. */
+  run(argv: readonly string[], options: RunOptions): Promise<Finished> {
+    const { launcher, env, signal, timeout } = this.settings;
+    const merged = { signal, timeout, ...options, env: { ...env, ...options.env } };
+    return launcher === undefined ? runProcess(argv, merged) : launch(launcher, argv, merged);
+  }
+
+  /** The same for shell text. */
+  shell(command: string, options: RunOptions): Promise<Finished> {
+    return this.run(["sh", "-c", IN_USERS_SHELL, "sh", command], options);
+  }
+}

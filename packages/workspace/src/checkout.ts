@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { borrow, initArguments, type Loan } from "./borrow.ts";
+import { Git, GitError } from "./git.ts";
+import { type FileChange, parseRawDiff, SUBMODULE_MODE } from "./trees.ts";
+
+/** A tree, and the commit that a checkout of it has as `HEAD`. They differ when a change is applied on top. */
+export interface Revision {
+  tree: string;
+  commit?: string;
+}
+
+/** The tree cannot be put on disk, as the clone lacks some of it. */
+export class CheckoutError extends Error {
+  override readonly name = "CheckoutError";
+}
+
+/** A scratch checkout: a real repository that borrows its objects, so that a check can run `git describe` in it. */
+export class Checkout {
+  readonly root: string;
+  readonly git: Git;
+  readonly #loan: Loan;
+  /** The same folder in the user's checkout, which shows which submodules they use. */
+  readonly #usersFolder: string | undefined;
+
+  private constructor(root: string, loan: Loan, usersFolder: string | undefined) {
+    this.root = root;
+    this.git = Git.isolated(root);
+    this.#loan = loan;
+    this.#usersFolder = usersFolder;
+  }
+
+  /** Makes a checkout in `root`, or takes over the one that an earlier run left there. */
+  static async open(root: string, loan: Loan, usersFolder?: string): Promise<Checkout> {
+    await mkdir(root, { recursive: true });
+    const checkout = new Checkout(root, loan, usersFolder);
+    if (!existsSync(join(root, ".git", "HEAD"))) await checkout.git.bytes(initArguments(loan));
+    await borrow(join(root, ".git"), loan);
+    return checkout;
+  }
+
+  /** The files that `switchTo` would change. `before` is the tree's side. */
+  async changesTo(tree: string): Promise<FileChange[]> {
+    return parseRawDiff(await this.git.fields(["diff-index", "--cached", "-z", "--raw", "--no-renames", tree]));
+  }
+
+  /** Tracked files that differ from the checked-out tree, and untracked paths, ignored or not. Folders end in `/`. */
+  async strayPaths(): Promise<string[]> {
+    return this.git.fields(["ls-files", "-z", "--modified", "--others", "--directory"]);
+  }
+
+  /**
+   * Makes the folder hold the tree and nothing else but the paths in `spare`. Only files that differ are written,
+   * and those get the current time, which is what an incremental build needs.
+   */
+  async switchTo(revision: Revision, spare: readonly string[] = []): Promise<void> {
+    const patterns = spare.flatMap((path) => ["--exclude", `/${path.replaceAll(/[\\*?[ ]/g, "\\$&")}`]);
+    await writeFile(join(this.root, ".git", "HEAD"), `${revision.commit ?? "ref: refs/heads/main"}\n`);
+    try {
+      const { stderr, ...output } = await this.git.attempt(["read-tree", "-u", "--reset", revision.tree]);
+      // git can leave a file out, say so, and still exit 0.
+      if (output.exitCode !== 0 || /^error:/m.test(stderr)) throw new GitError(["read-tree"], { stderr, ...output });
+    } catch (error) {
+      if (!(error instanceof GitError) || !/unable to read|unpack tree|invalid object|not a tree/i.test(error.stderr))
+        throw error;
+      const remedy = `git checkout ${revision.commit ?? "REVISION"}`;
+      throw new CheckoutError(
+        `This clone lacks files of that revision. In a partial clone, \`${remedy}\` fetches them.`,
+      );
+    }
+    await this.git.bytes(["clean", "-ffdxq", ...patterns]);
+    if (existsSync(join(this.root, ".gitmodules"))) await this.#switchSubmodules(spare);
+  }
+
+  async #switchSubmodules(spare: readonly string[]): Promise<void> {
+    for (const row of await this.git.fields(["ls-files", "-z", "--stage"])) {
+      if (!row.startsWith(SUBMODULE_MODE)) continue;
+      const commit = row.split(" ")[1] ?? "";
+      const path = row.slice(row.indexOf("\t") + 1);
+      if (spare.includes(path)) continue;
+      const usersFolder = this.#usersFolder === undefined ? undefined : join(this.#usersFolder, path);
+      const folder = join(this.root, path);
+      if ((await this.git.attempt(["cat-file", "-e", commit])).exitCode === 0) {
+        const submodule = await Checkout.open(folder, { ...this.#loan, tags: "", shallow: "" }, usersFolder);
+        await submodule.switchTo({ tree: commit, commit });
+      } else if (usersFolder !== undefined && existsSync(join(usersFolder, ".git"))) {
+        throw new CheckoutError(
+          `Submodule ${path} lacks commit ${commit}. Get it with: git -C ${path} fetch origin ${commit}`,
+        );
+      } else {
+        // The user builds without this submodule, so it stays empty here too.
+        await rm(folder, { recursive: true, force: true });
+        await mkdir(folder, { recursive: true });
+      }
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import { type Environment, findProgram, inheritedEnvironment } from "@loadbearing/exec";
+import { messageOf, UsageError } from "@loadbearing/model";
+import { simpleGit } from "simple-git";
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Environment;
+  /** Each is `key=value`. */
+  config?: string[];
+}
+
+export interface GitOutput {
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export class GitError extends Error {
+  override readonly name = "GitError";
+  readonly stderr: string;
+
+  constructor(args: readonly string[], output: GitOutput) {
+    super(`git ${args[0]} failed with status ${output.exitCode}: ${output.stderr}`);
+    this.stderr = output.stderr;
+  }
+}
+
+const ALWAYS = {
+  config: ["core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false", "gc.auto=0"],
+  env: {
+    LC_ALL: "C",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_NO_LAZY_FETCH: "1",
+    GIT_NO_REPLACE_OBJECTS: "1",
+    GIT_TERMINAL_PROMPT: "0",
+    // simple-git waits 50 ms after a command that printed nothing. With a trace line, none is silent.
+    GIT_TRACE: "2",
+    GIT_TRACE_BARE: "1",
+  },
+};
+
+const WITHOUT_USERS_CONFIG = {
+  config: ["core.attributesFile=/dev/null", "core.excludesFile=/dev/null", "safe.directory=*"],
+  env: {
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_ATTR_NOSYSTEM: "1",
+    GIT_AUTHOR_NAME: "loadbearing",
+    GIT_AUTHOR_EMAIL: "loadbearing@localhost",
+    GIT_COMMITTER_NAME: "loadbearing",
+    GIT_COMMITTER_EMAIL: "loadbearing@localhost",
+  },
+};
+
+/** All that git needs to start, and to find the user's own configuration. */
+const PASSED_ON =
+  /^(PATH|HOME|TMPDIR|XDG_CONFIG_HOME|LD_LIBRARY_PATH|SUDO_UID|GIT_(EXEC_PATH|CEILING_DIRECTORIES|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)))$/;
+
+/** git in one folder. It never fires a hook, and never fetches. */
+export class Git {
+  readonly dir: string;
+  readonly #config: string[];
+  readonly #env: Environment;
+
+  private constructor(dir: string, own: { config: string[]; env: Environment }) {
+    if (findProgram("git") === undefined) throw new UsageError("git is not on the PATH. Install it, then run again.");
+    const inherited = Object.entries(inheritedEnvironment()).filter(([name]) => PASSED_ON.test(name));
+    this.dir = dir;
+    this.#config = [...ALWAYS.config, ...own.config];
+    this.#env = { ...Object.fromEntries(inherited), ...ALWAYS.env, ...own.env };
+  }
+
+  /** For a repository of ours, where the user's configuration must change nothing. */
+  static isolated(dir: string): Git {
+    return new Git(dir, WITHOUT_USERS_CONFIG);
+  }
+
+  /** For the user's repository, with their configuration. Only for commands that write nothing there. */
+  static asUser(dir: string): Git {
+    return new Git(dir, { config: [], env: {} });
+  }
+
+  /** Resolves on any exit status. */
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitOutput> {
+    const env = { ...this.#env, ...options.env };
+    const config = [...this.#config, ...(options.config ?? [])];
+    let output: GitOutput | undefined;
+    try {
+      await simpleGit({
+        baseDir: this.dir,
+        config,
+        allowConfig: config.map((setting) => setting.slice(0, setting.indexOf("="))),
+        allowEnvironment: Object.keys(env),
+        completion: { onClose: true, onExit: false },
+        input: () => Buffer.from(options.input ?? ""),
+        // The only place where simple-git shows the exit status and the bytes as they came.
+        errors: (_, { exitCode, stdOut, stdErr }) => {
+          const stderr = Buffer.concat(stdErr)
+            .toString()
+            .replaceAll(/^trace: .*\n/gm, "")
+            .trim();
+          output = { exitCode, stdout: Buffer.concat(stdOut.splice(0)), stderr };
+          return undefined;
+        },
+      })
+        .env(env)
+        .raw([...args]);
+    } catch (error) {
+      throw new Error(`git ${args[0]} could not be run in ${this.dir}: ${messageOf(error)}`, { cause: error });
+    }
+    if (output === undefined) throw new Error(`git ${args[0]} gave no result.`);
+    return output;
+  }
+
+  /** Rejects with a `GitError` unless the status is 0, as do the methods below. */
+  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const output = await this.attempt(args, options);
+    if (output.exitCode !== 0) throw new GitError(args, output);
+    return output.stdout;
+  }
+
+  /** Without the final newline. */
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  async lines(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    const text = await this.text(args, options);
+    return text === "" ? [] : text.split("\n");
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
+  }
+}

@@ -1,0 +1,74 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { UsageError } from "@loadbearing/model";
+import { Git } from "./git.ts";
+
+/** Where the user's repository keeps what we borrow. */
+export interface UserRepository {
+  /** The top of the checkout, or the repository itself if it is bare. */
+  root: string;
+  isBare: boolean;
+  gitDir: string;
+  /** Differs from `gitDir` in a linked worktree. */
+  commonDir: string;
+  objectFormat: string;
+  /** Its own object store, then those of its submodules. */
+  objectStores: string[];
+  git: Git;
+}
+
+export async function findUserRepository(cwd: string): Promise<UserRepository> {
+  const here = Git.asUser(cwd);
+  const questions = [
+    "--absolute-git-dir",
+    "--git-common-dir",
+    "--show-object-format",
+    "--is-inside-work-tree",
+    "--show-cdup",
+  ];
+  const answer = await here.attempt(["rev-parse", ...questions]);
+  if (answer.exitCode !== 0) {
+    if (!answer.stderr.includes("not a git repository"))
+      throw new UsageError(`git cannot read ${cwd}: ${answer.stderr}`);
+    throw new UsageError(`${cwd} is not in a git repository. Run this in a checkout, or name one with -C DIR.`);
+  }
+  const [gitDir = "", common = "", objectFormat = "", inWorkTree, upToRoot = ""] = answer.stdout.toString().split("\n");
+  const isBare = inWorkTree !== "true";
+  const root = isBare ? gitDir : resolve(cwd, upToRoot);
+  const commonDir = resolve(cwd, common);
+  const objectStores = new Set([
+    join(commonDir, "objects"),
+    ...[commonDir, gitDir].flatMap((dir) => absorbedSubmoduleStores(join(dir, "modules"))),
+    ...(await embeddedSubmoduleStores(root)),
+  ]);
+  return { root, isBare, gitDir, commonDir, objectFormat, objectStores: [...objectStores], git: Git.asUser(root) };
+}
+
+/** A submodule's name may have slashes, so its repository can be at any depth under `modules`. */
+function absorbedSubmoduleStores(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  if (existsSync(join(folder, "HEAD")))
+    return [join(folder, "objects"), ...absorbedSubmoduleStores(join(folder, "modules"))];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .flatMap((entry) => absorbedSubmoduleStores(join(folder, entry.name)));
+}
+
+/** A submodule that was added from an existing clone keeps its own `.git` folder. */
+async function embeddedSubmoduleStores(root: string): Promise<string[]> {
+  if (!existsSync(join(root, ".gitmodules"))) return [];
+  const { stdout } = await Git.isolated(root).attempt([
+    "config",
+    "-z",
+    "--file",
+    ".gitmodules",
+    "--get-regexp",
+    "\\.path$",
+  ]);
+  return stdout
+    .toString()
+    .split("\0")
+    .slice(0, -1)
+    .map((entry) => join(root, entry.slice(entry.indexOf("\n") + 1), ".git", "objects"))
+    .filter((store) => existsSync(store));
+}

@@ -1,0 +1,126 @@
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { newRunFolder } from "@loadbearing/exec";
+import { didYouMean, UsageError } from "@loadbearing/model";
+import { borrow, initArguments, type Loan } from "./borrow.ts";
+import { Checkout, type Revision } from "./checkout.ts";
+import { Git } from "./git.ts";
+import { snapshotWorkingTree } from "./snapshot.ts";
+import { Trees } from "./trees.ts";
+import { findUserRepository, type UserRepository } from "./user-repository.ts";
+
+export interface Commit extends Revision {
+  commit: string;
+  /** As the commit records them; a shallow clone may lack them. */
+  parents: string[];
+  subject: string;
+}
+
+/**
+ * A bare repository of our own that borrows the user's objects and has their tags. It lasts for one job: tree ids
+ * depend on content alone, so the cache needs nothing from it, and pruning the user's repository can't break it later.
+ */
+export class Workspace {
+  /** The folder that the job was started in. */
+  readonly cwd: string;
+  /** Missing when the trees come from tarballs. */
+  readonly user: UserRepository | undefined;
+  readonly git: Git;
+  readonly trees: Trees;
+  /** Untracked paths that are no part of the uncommitted work, from the root. */
+  readonly notWork: string[] = ["loadbearing.toml"];
+  readonly #loan: Loan;
+  readonly #descriptions = new Map<string, Promise<string>>();
+
+  private constructor(cwd: string, user: UserRepository | undefined, git: Git, loan: Loan) {
+    this.cwd = cwd;
+    this.user = user;
+    this.git = git;
+    this.trees = new Trees(git);
+    this.#loan = { ...loan, objectStores: [join(git.dir, "objects"), ...loan.objectStores] };
+  }
+
+  /** For the repository that `cwd`, a real path, is in. */
+  static async open(cwd: string): Promise<Workspace> {
+    const user = await findUserRepository(cwd);
+    return Workspace.#create(cwd, user, {
+      objectFormat: user.objectFormat,
+      objectStores: user.objectStores,
+      tags: (await user.git.bytes(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"])).toString(),
+      shallow: await readFile(join(user.commonDir, "shallow"), "utf8").catch(() => ""),
+    });
+  }
+
+  /** With no repository to borrow from. */
+  static openEmpty(cwd: string): Promise<Workspace> {
+    return Workspace.#create(cwd, undefined, { objectFormat: "sha1", objectStores: [], tags: "", shallow: "" });
+  }
+
+  static async #create(cwd: string, user: UserRepository | undefined, loan: Loan): Promise<Workspace> {
+    const git = Git.isolated(newRunFolder());
+    await git.bytes([...initArguments(loan), "--bare"]);
+    await borrow(git.dir, loan);
+    return new Workspace(cwd, user, git, loan);
+  }
+
+  /** The top of the user's checkout. */
+  get root(): string {
+    return this.user?.root ?? this.cwd;
+  }
+
+  /** The commit that a revision names in the user's repository, if there is one. */
+  async findCommit(revision: string): Promise<Commit | undefined> {
+    if (this.user === undefined || revision.startsWith("-")) return undefined;
+    // In two steps, as `:/text` would take a `^{commit}` suffix for more of its text.
+    const found = await this.user.git.attempt(["rev-parse", "--verify", "--quiet", revision]);
+    return found.exitCode === 0 ? this.readCommit(found.stdout.toString().trim()) : undefined;
+  }
+
+  /** The same, for a revision that the user typed and that must exist. */
+  async commit(revision: string): Promise<Commit> {
+    const commit = await this.findCommit(revision);
+    if (commit !== undefined) return commit;
+    if (revision === "HEAD") throw new UsageError("This repository has no commit yet. Make one, then run again.");
+    const names = (await this.user?.git.lines(["for-each-ref", "--format=%(refname:short)"])) ?? [];
+    const fetch = this.#loan.shallow === "" ? "git fetch --tags" : "git fetch --unshallow --tags";
+    throw new UsageError(
+      `Unknown revision '${revision}'.${didYouMean(revision, names)} If it is not in this clone, run: ${fetch}`,
+    );
+  }
+
+  /** A commit by its id, or by that of a tag object. */
+  async readCommit(id: string): Promise<Commit | undefined> {
+    const text = await this.git.text(["cat-file", "--batch"], { input: `${id}^{commit}\n` });
+    const [, commit, tree, parents = ""] = /^(\w+) commit \d+\ntree (\w+)\n((?:parent \w+\n)*)/.exec(text) ?? [];
+    if (commit === undefined || tree === undefined) return undefined;
+    const subject = /\n\n(.*)/.exec(text)?.[1] ?? "";
+    return { commit, tree, subject, parents: parents.match(/(?<=parent )\w+/g) ?? [] };
+  }
+
+  /** The user's checkout as it is now, new files included, on top of their `HEAD`. */
+  async workingTree(): Promise<Revision> {
+    if (this.user === undefined) throw new UsageError("There is no working tree outside a git repository.");
+    const [tree, head] = await Promise.all([
+      snapshotWorkingTree(this.user, this.git.dir, this.notWork),
+      this.findCommit("HEAD"),
+    ]);
+    return { tree, commit: head?.commit };
+  }
+
+  /** What a check learns from `git describe` at a commit, which a new tag can change. */
+  describe(commit: string): Promise<string> {
+    if (this.#loan.tags === "") return Promise.resolve(commit);
+    const known =
+      this.#descriptions.get(commit) ?? this.git.text(["describe", "--tags", "--always", "--abbrev=40", commit]);
+    this.#descriptions.set(commit, known);
+    return known;
+  }
+
+  openCheckout(root: string): Promise<Checkout> {
+    return Checkout.open(root, this.#loan, this.user?.root);
+  }
+
+  async close(): Promise<void> {
+    await rm(this.git.dir, { recursive: true, force: true });
+  }
+}
