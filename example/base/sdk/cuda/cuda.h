@@ -1,0 +1,4 @@
+// Stands in for CUDA's driver interface.
+#pragma once
+
+typedef int CUdevice;
