@@ -1,1 +1,3 @@
-export {};
+export { assetPath } from "./assets.ts";
+export { CASES, CHECKS, type ExampleCase, type ExampleCheck } from "./cases.ts";
+export { createExample } from "./create.ts";
