@@ -1,1 +1,4 @@
-export {};
+export { type Carried, type Carry, loadCarry } from "./carry.ts";
+export { type Change, loadChange } from "./change.ts";
+export { diffTrees } from "./diff.ts";
+export { type Granularity, type Part, type Parts, splitChange } from "./parts.ts";
