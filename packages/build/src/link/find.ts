@@ -1,0 +1,116 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
+import type { Runner } from "@loadbearing/exec";
+import { didYouMean, list, type PathMapping, UsageError } from "@loadbearing/model";
+import { isCompilerOrLinker, type LinkCommand, productOf } from "./command.ts";
+import { makefileLinks } from "./makefiles.ts";
+import { ninjaLinks } from "./ninja.ts";
+import { mapPaths } from "./path-map.ts";
+import { expandResponseFiles, splitCommands } from "./words.ts";
+
+export interface LinkLookup {
+  runner: Runner;
+  pathMap?: readonly PathMapping[];
+}
+
+/** A link, and the device link whose output it reads, where it has one. */
+export interface Link extends LinkCommand {
+  deviceLink?: LinkCommand;
+}
+
+/**
+ * Every link and archive command of a build folder (Ninja, Meson, or CMake's Makefiles), or `undefined` for any other
+ * kind of folder. It runs none of them, and changes nothing there.
+ */
+export async function listLinkCommands(buildDir: string, lookup: LinkLookup): Promise<LinkCommand[] | undefined> {
+  const locate = (word: string): string => mapPaths(word, lookup.pathMap ?? []);
+  let commands: LinkCommand[];
+  if (existsSync(join(buildDir, "build.ninja"))) commands = await ninjaLinks(buildDir, lookup.runner, locate);
+  else if (existsSync(join(buildDir, "CMakeFiles", "Makefile2"))) commands = makefileLinks(buildDir, locate);
+  else return undefined;
+  return commands.map((command) => withResponseFiles(command, lookup));
+}
+
+/** The command that links a target, which is named as the build system does, or by its file. */
+export async function findLinkCommand(buildDir: string, target: string, lookup: LinkLookup): Promise<Link> {
+  if (!existsSync(buildDir)) throw new UsageError(`There is no folder ${buildDir}. Check --build-dir.`);
+  const commands = await listLinkCommands(buildDir, lookup);
+  if (commands === undefined) {
+    throw new UsageError(
+      `${buildDir} is not a Ninja, Meson or CMake build folder. Name one with --build-dir, or give the command with --link.`,
+    );
+  }
+  const link = chooseLink(commands, buildDir, target);
+  const deviceLink = commands.find((each) => each.kind === "device-link" && each.target === link.target);
+  return { ...(await expanded(link, lookup)), ...(deviceLink && { deviceLink: await expanded(deviceLink, lookup) }) };
+}
+
+function chooseLink(commands: readonly LinkCommand[], buildDir: string, target: string): LinkCommand {
+  const links = commands.filter(({ kind }) => kind === "link");
+  const path = resolve(buildDir, target);
+  const ways = [
+    (link: LinkCommand) => link.target === target,
+    (link: LinkCommand) => link.output === (existsSync(path) ? realpathSync(path) : path),
+    (link: LinkCommand) => basename(link.output) === target,
+  ];
+  const [link, ...others] = ways.map((way) => links.filter(way)).find((found) => found.length > 0) ?? [];
+  if (link !== undefined && others.length === 0) return link;
+  if (link !== undefined) {
+    const outputs = [...new Set([link, ...others].map(({ output }) => relative(buildDir, output)))];
+    throw new UsageError(
+      outputs.length > 1
+        ? `${target} could be ${list(outputs, "or")}. Give one of those as --target.`
+        : `Several commands write ${outputs[0]}. Give the one that links it with --link.`,
+    );
+  }
+  const names = links.map((each) => each.target);
+  const some =
+    names.length === 0
+      ? " It links nothing."
+      : ` It links ${list(names.slice(0, 12))}${names.length > 12 ? ", among others" : ""}.`;
+  if (commands.some((each) => ways.some((way) => way(each)))) {
+    throw new UsageError(`${target} is a static library, which is not linked. Name a target that uses it.${some}`);
+  }
+  throw new UsageError(`${buildDir} has no target ${target}.${didYouMean(target, names) || some}`);
+}
+
+/** The link in a command that the user typed in `cwd`. What comes before or after it is left out. */
+export async function parseLinkCommand(shellText: string, cwd: string, lookup: LinkLookup): Promise<Link> {
+  const found: LinkCommand[] = [];
+  for (const step of splitCommands(shellText, cwd)) {
+    const typed = { argv: step.argv, cwd: mapPaths(step.cwd, lookup.pathMap ?? []) };
+    if (!existsSync(typed.cwd))
+      throw new UsageError(`--link changes to ${typed.cwd}, which does not exist. See --path-map.`);
+    if (step.argv.every((word) => /^(?:export$|\w+=)/.test(word))) {
+      throw new UsageError(`--link cannot run \`${step.text}\`. Export the variable before you start loadbearing.`);
+    }
+    const command = await expanded({ ...typed, ...(step.expands && { unexpanded: step.text }) }, lookup);
+    const product = productOf(command);
+    if (product === undefined || product.kind === "archive") continue;
+    found.push({ ...product, target: basename(product.output), argv: command.argv, cwd: command.cwd });
+  }
+  const links = found.filter(({ kind }) => kind === "link");
+  const [link, ...others] = links.length > 1 ? links.filter(({ argv }) => isCompilerOrLinker(argv)) : links;
+  if (link === undefined || others.length > 0) {
+    throw new UsageError(
+      `--link holds ${link === undefined ? "no link" : "several links"}. Give the one compiler or linker command, such as "cc -o app main.o libfoo.a", or use --build-dir and --target.`,
+    );
+  }
+  const deviceLink = found.find(({ kind }) => kind === "device-link");
+  return { ...link, ...(deviceLink && { deviceLink }) };
+}
+
+type Words = Pick<LinkCommand, "argv" | "cwd" | "unexpanded">;
+
+/** Has the shell expand what only it can. */
+async function expanded<Command extends Words>(command: Command, lookup: LinkLookup): Promise<Command> {
+  if (command.unexpanded === undefined) return withResponseFiles(command, lookup);
+  const run = await lookup.runner.shell(`printf '%s\\0' ${command.unexpanded}`, { cwd: command.cwd });
+  if (run.exitCode !== 0) throw new UsageError(`The shell cannot read the link command: ${run.stderr.trim()}`);
+  return withResponseFiles({ ...command, argv: run.stdout.split("\0").slice(0, -1), unexpanded: undefined }, lookup);
+}
+
+function withResponseFiles<Command extends Words>(command: Command, lookup: LinkLookup): Command {
+  const locate = (word: string): string => mapPaths(word, lookup.pathMap ?? []);
+  return { ...command, argv: expandResponseFiles(command.argv, command.cwd, locate).map(locate) };
+}

@@ -1,0 +1,48 @@
+import { quoteAll } from "@loadbearing/exec";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { tempDir } from "../../../../test/support/files.ts";
+import { mapPaths } from "./path-map.ts";
+import { expandResponseFiles, joinArguments, splitArguments, splitCommands } from "./words.ts";
+
+const words = fc.array(fc.string({ unit: fc.constantFrom(..."ab $`'\"\\&;|<>#*()\n\t=é".split("")) }), {
+  maxLength: 6,
+});
+
+test("quoted words come back as they were, from a shell command and from a response file", () => {
+  const property = fc.property(words, (argv) => {
+    expect(splitCommands(quoteAll(["cc", ...argv]), "/")).toMatchObject([{ argv: ["cc", ...argv], expands: false }]);
+    expect(splitArguments(joinArguments(argv))).toEqual(argv);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("a list is cut into commands, each in its folder and without redirections", () => {
+  const text = ': && cd sub && touch "a && b" >log 2>&1; cd /b && cc \\\n -Wl,-rpath,"\\$ORIGIN" a#b | tee x # end';
+  expect(splitCommands(text, "/top").map(({ argv, cwd }) => [cwd, ...argv])).toEqual([
+    ["/top/sub", "touch", "a && b"],
+    ["/b", "cc", "-Wl,-rpath,$ORIGIN", "a#b"],
+    ["/b", "tee", "x"],
+  ]);
+});
+
+test.each(["$CC a.o", 'cc "$FLAGS"', "cc *.o", "cc $(a | b)", "cc `a; b`"])("%s needs a shell", (text) => {
+  expect(splitCommands(text, "/")).toMatchObject([{ text, expands: true }]);
+});
+
+test("response files nest, and one that cannot be read stays", () => {
+  const dir = tempDir({ a: "\uFEFF'x y.o'\r\n@b", b: "-lm", loop: "@loop" });
+  const argv = ["cc", "@a", "-Wl,@b", "--options-file", "b", "@none", "@loop"];
+  expect(expandResponseFiles(argv, dir)).toEqual(["cc", "x y.o", "-lm", "-Xlinker", "-lm", "-lm", "@none", "@loop"]);
+});
+
+test.each([
+  ["/src/a.o", "/src/here/a.o"],
+  ["-L/src", "-L/src/here"],
+  ["-Wl,-rpath,/src/a:/src/b", "-Wl,-rpath,/src/here/a:/src/here/b"],
+  ["/srcs/a.o", "/srcs/a.o"],
+  ["/usr/src/a.o", "/usr/src/a.o"],
+  ["/src/here/a.o", "/src/here/a.o"],
+])("%s is mapped to %s", (word, mapped) => {
+  expect(mapPaths(word, [{ from: "/src", to: "/src/here" }])).toBe(mapped);
+});
