@@ -1,1 +1,7 @@
-export {};
+export { describeFailure } from "./describe.ts";
+export { matchesText } from "./expect.ts";
+export { failureKey, uniqueFailures } from "./identity.ts";
+export { readJUnit } from "./junit.ts";
+export { presence } from "./presence.ts";
+export { createLogReader, readLog } from "./reader.ts";
+export type { LogReader, LogReading, ReadOptions } from "./types.ts";

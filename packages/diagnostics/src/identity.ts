@@ -1,0 +1,63 @@
+import type { Failure } from "@loadbearing/model";
+import { straightQuotes, withoutHints } from "./text.ts";
+
+/** Old path → new path. */
+export type Renames = ReadonlyMap<string, string>;
+
+/** Equal for two sightings of one failure, in different trees, folders or linkers. */
+export function failureKey(failure: Failure, renames?: Renames): string {
+  return JSON.stringify([failure.check ?? "", ...identity(failure, renames)]);
+}
+
+/** The first of each failure. */
+export function uniqueFailures(failures: readonly Failure[]): Failure[] {
+  const byKey = new Map<string, Failure>();
+  for (const failure of failures) {
+    const key = failureKey(failure);
+    if (!byKey.has(key)) byKey.set(key, failure);
+  }
+  return [...byKey.values()];
+}
+
+export function renamed(path: string, renames: Renames | undefined): string {
+  return renames?.get(path) ?? path;
+}
+
+export function isDuplicateSymbol(failure: Failure): boolean {
+  return /^(?:multiple definition|duplicate symbol)/i.test(failure.message);
+}
+
+/** One spelling for what the GNU and LLVM demanglers print differently. */
+export function canonicalSymbol(symbol: string): string {
+  return symbol
+    .replace(/@@?[A-Z][\w.]*$/, "")
+    .replaceAll("decltype(nullptr)", "std::nullptr_t")
+    .replace(/\{lambda(\([^{}]*\))#(\d+)\}/g, (_, parameters, n) => `'lambda${llvmOrdinal(n)}'${parameters}`)
+    .replace(/\{unnamed type#(\d+)\}/g, (_, n) => `'unnamed${llvmOrdinal(n)}'`)
+    .replace(/(?<=>) (?=>)/g, "");
+}
+
+/** GNU counts 1, 2, 3 where LLVM counts nothing, 0, 1. */
+function llvmOrdinal(gnu: string): string {
+  return gnu === "1" ? "" : String(Number(gnu) - 2);
+}
+
+function identity(failure: Failure, renames: Renames | undefined): string[] {
+  const { kind, message, file, symbol, test } = failure;
+  if (test !== undefined) return ["test", test];
+  if (kind === "link" && symbol !== undefined) {
+    return [kind, isDuplicateSymbol(failure) ? "duplicate" : "undefined", canonicalSymbol(symbol)];
+  }
+  if (kind === "exit") return [kind, failure.step ?? "", failure.target ?? ""];
+  if (kind === "timeout") return [kind, failure.step ?? ""];
+  return [kind, canonicalMessage(message), file === undefined ? "" : renamed(file, renames)];
+}
+
+function canonicalMessage(message: string): string {
+  return straightQuotes(withoutHints(message))
+    .replaceAll('"', "'")
+    .replace(/ at [^()]{1,1024}:\d+:\d+\)/g, ")")
+    .replace(/(?<=\.\w{1,5})(?::\d+){1,2}|(?<=\.\w{1,5})\(\d+\)|(?<=\bline) \d+/g, "")
+    .replace(/ \[-W[\w=,+#-]+\]$| with <angled> include$/, "")
+    .replace(/\s+/g, " ");
+}

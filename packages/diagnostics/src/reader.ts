@@ -1,0 +1,58 @@
+import { stripVTControlCharacters } from "node:util";
+import { Findings } from "./findings.ts";
+import { testRunners } from "./runners/index.ts";
+import { buildTools } from "./tools/index.ts";
+import type { LogReader, LogReading, Parser, ReadOptions } from "./types.ts";
+
+/** What GitHub Actions, GitLab, Azure, Jenkins and `docker build` put before each line. */
+const CI_PREFIX =
+  /^\uFEFF?(?:[^\t]{1,200}\t[^\t]{1,200}\t\uFEFF?(?=\d{4}-))?(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]? (?:\d\d[OE][ +])?)?(?:#\d+ \d+\.\d+ )?(?:##\[error\])?/;
+/** A terminal hyperlink or title, which gcc puts round the names of warnings. */
+const OSC = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)/g;
+
+/** Reads a step's output a line at a time, in bounded memory. */
+export function createLogReader(options: ReadOptions): LogReader {
+  const findings = new Findings(options);
+  // Runners come first: what a test case prints is its own output, whichever tool it sounds like.
+  const parsers = [...testRunners(findings), ...buildTools(findings)];
+  const isCue = joinCues(parsers);
+  let busy: Parser[] = [];
+
+  function dispatch(line: string): void {
+    const cued = isCue(line);
+    if (!cued && busy.length === 0) return;
+    const taken = busy.some((parser) => parser.read(line));
+    if (cued && !taken) parsers.some((parser) => !busy.includes(parser) && parser.read(line));
+    busy = (cued && !taken ? parsers : busy).filter((parser) => parser.busy?.());
+  }
+
+  return {
+    line(text) {
+      let line = text.includes("\x1b") ? stripVTControlCharacters(text.replace(OSC, "")) : text;
+      if (options.step === "any") line = line.replace(CI_PREFIX, "");
+      if (!line.includes("\r")) return dispatch(line);
+      // A progress meter starts its line again with a lone CR.
+      const pieces = line.split("\r").filter((piece) => piece !== "");
+      for (const piece of pieces.length > 0 ? pieces : [""]) dispatch(piece);
+    },
+    finish() {
+      for (const parser of parsers) parser.finish?.();
+      return findings.reading();
+    },
+  };
+}
+
+export function readLog(text: string, options: ReadOptions): LogReading {
+  const reader = createLogReader(options);
+  for (const line of text.split("\n")) reader.line(line);
+  return reader.finish();
+}
+
+/** Two searches that turn away nearly every line: one tried only at its start, and one for words anywhere in it. */
+function joinCues(parsers: readonly Parser[]): (line: string) => boolean {
+  const sources = parsers.flatMap(({ cues }) => cues.map(({ source }) => source));
+  const starts = sources.filter((source) => source.startsWith("^")).map((source) => source.slice(1));
+  const atStart = new RegExp(`^(?:${starts.join("|")})`);
+  const anywhere = new RegExp(sources.filter((source) => !source.startsWith("^")).join("|"));
+  return (line) => atStart.test(line) || anywhere.test(line);
+}

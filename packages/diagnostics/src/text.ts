@@ -1,0 +1,52 @@
+/** Straight quotes for the curly ones of a UTF-8 locale, and for the backtick that opens GNU quotations. */
+export function straightQuotes(text: string): string {
+  return text.replace(/[‘’`]/g, "'").replace(/[“”]/g, '"');
+}
+
+/** A hint names something that is *not* wrong, and changes with whatever else is declared. */
+export function withoutHints(message: string): string {
+  const hint = message.search(/[;,.:] [Dd]id you (?:mean|forget)| \(did you mean|; use "quotes" instead/);
+  if (hint < 0) return message;
+  const warningFlag = / \[-W[\w=,+#-]+\]$/.exec(message.slice(hint))?.[0] ?? "";
+  return message.slice(0, hint) + warningFlag;
+}
+
+export function cut(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit / 2)}…${text.slice(-limit / 2)}`;
+}
+
+/** A copy that is safe to keep: a substring holds on to the whole chunk of output that it was cut from. */
+export function detached<T>(value: T): T {
+  return structuredClone(value);
+}
+
+const HALF_OF_OUTPUT = 8000;
+
+/** The start and the end of some output, however long it grows. */
+export class Clip {
+  private readonly head: string[] = [];
+  private headSize = 0;
+  private older: string[] = [];
+  private newer: string[] = [];
+  private newerSize = 0;
+  private skipped = false;
+
+  add(text: string): void {
+    const line = cut(text, HALF_OF_OUTPUT / 2);
+    if (this.headSize < HALF_OF_OUTPUT) {
+      this.head.push(line);
+      this.headSize += line.length + 1;
+      return;
+    }
+    if (this.newerSize > HALF_OF_OUTPUT) {
+      this.skipped ||= this.older.length > 0;
+      [this.older, this.newer, this.newerSize] = [this.newer, [], 0];
+    }
+    this.newer.push(line);
+    this.newerSize += line.length + 1;
+  }
+
+  lines(): string[] {
+    return [...this.head, ...(this.skipped ? ["…"] : []), ...this.older, ...this.newer];
+  }
+}

@@ -1,0 +1,82 @@
+import type { Findings } from "../findings.ts";
+import type { Parser } from "../types.ts";
+
+export interface Crash {
+  /** Free of process ids, addresses and line numbers. */
+  message: string;
+  file?: string;
+  line?: number;
+  /** Only a signal's name, which says less than a report printed before it. */
+  bare?: boolean;
+  sanitizer?: boolean;
+}
+
+/** dash prints the name alone. bash puts the process id before it, and the command after. */
+const SIGNAL =
+  /^(?:\S+: line \d+: +\d+ )?(Segmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|Trace\/breakpoint trap|Killed)(?:: \d+)?(?: \(core dumped\))?(?:$| {2}|(?<=\)) )/;
+/** glibc, musl, and libuv's macros. */
+const ASSERTIONS = [
+  /^[^\s:]+: (?<file>[^:]+):(?<line>\d+): .*?(?<message>Assertion [`'‘].*['’] failed)\.$/,
+  /^(?<message>Assertion failed: .*) \((?<file>[^\s:]+): [^:]+: (?<line>\d+)\)$/,
+  /^Assertion failed in (?<file>\S+) on line (?<line>\d+): (?<message>.*)/,
+  /^(?<file>[^\s:]+):(?<line>\d+): (?<message>\w*ASSERT\(.*\) failed)$/,
+];
+const RUNTIME_ABORT =
+  /^(?:terminate called (?:after throwing an instance of '.*'|without an active exception)|libc\+\+abi: terminating .*|\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*|(?:free|malloc|realloc|munmap_chunk)\(\): (?:invalid|double|corrupted).*|double free or corruption.*)/;
+
+export function readCrash(text: string): Crash | undefined {
+  const [, sanitizer, summary] = /^SUMMARY: (\w+Sanitizer): (.*)/.exec(text) ?? [];
+  if (summary !== undefined) {
+    if (summary.startsWith("undefined-behavior")) return undefined;
+    const fault = summary.includes(" leaked in ") ? "memory leak" : /^(?:data race|\S+)/.exec(summary)?.[0];
+    const inFunction = / in (?!\d+ allocation).*/.exec(summary)?.[0] ?? "";
+    return { message: `${sanitizer}: ${fault}${inFunction}`, sanitizer: true };
+  }
+  const [, file, line, behavior] = /^([^\s:]+):(\d+):\d+: (runtime error: .*)/.exec(text) ?? [];
+  if (behavior !== undefined) {
+    return { message: behavior.replace(/0x[0-9a-f]+/g, "0x…"), file, line: Number(line), sanitizer: true };
+  }
+  if (/assert/i.test(text)) {
+    const found = ASSERTIONS.map((pattern) => pattern.exec(text.slice(0, 4000))?.groups).find(Boolean);
+    if (found?.message) return { message: found.message, file: found.file, line: Number(found.line) };
+  }
+  const abort = RUNTIME_ABORT.exec(text)?.[0];
+  if (abort !== undefined) return { message: abort };
+  const signal = SIGNAL.exec(text)?.[1];
+  return signal === undefined ? undefined : { message: signal, bare: true };
+}
+
+export function reportCrash(findings: Findings, { message, file, line, bare }: Crash, excerpt: string): void {
+  if (message === "Killed" && findings.options.step !== "test") {
+    return findings.complain("machine", "a command was killed, probably for lack of memory", true);
+  }
+  const { last } = findings;
+  // The shell's word for the signal adds nothing to the report that came before it.
+  if (bare && (last?.kind === "crash" || (last?.test !== undefined && last.fatal))) return;
+  findings.add({ kind: "crash", message, file: file && findings.paths.resolve(file), line, excerpt });
+}
+
+/** Signals, sanitizer reports and failed assertions, outside any named test case. */
+export function crashes(findings: Findings): Parser {
+  return {
+    cues: [
+      /^SUMMARY: /,
+      /: runtime error: /,
+      /Assertion /,
+      /ASSERT\(/,
+      /^(?:\S+: line \d+: +\d+ )?(?:Segmentation|Abort|Bus error|Illegal|Floating|Trace\/|Killed)/,
+      /^(?:terminate called|libc\+\+abi|\*\*\* |free\(|malloc\(|realloc\(|munmap_chunk|double free| {2}what\(\): )/,
+    ],
+    read(line) {
+      const { last } = findings;
+      if (line.startsWith("  what(): ") && last?.message.startsWith("terminate called") && last.output === undefined) {
+        last.output = findings.paths.scrub(line.trim().slice(0, 1000));
+        findings.quote(last, line);
+        return true;
+      }
+      const crash = readCrash(line);
+      if (crash) reportCrash(findings, crash, line);
+      return crash !== undefined;
+    },
+  };
+}
