@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-export {};
+import { main } from "./main.ts";
+
+await main(process.argv.slice(2));

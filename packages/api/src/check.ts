@@ -1,0 +1,95 @@
+import {
+  type CheckOptions,
+  type CheckResult,
+  type CheckVerdict,
+  shortId,
+  type Trial,
+  UsageError,
+} from "@loadbearing/model";
+import { loadCarry } from "@loadbearing/patch";
+import { type Lab, unmatchedTexts } from "@loadbearing/trial";
+import type { Revision } from "@loadbearing/workspace";
+import { claimOutFolder } from "./out-folder.ts";
+import { startFolder, withLab } from "./session.ts";
+
+export interface CheckJobOptions extends CheckOptions {
+  /** Left out: the working tree. */
+  rev?: string;
+  /** Changes to apply first. */
+  carry?: string[];
+  /** Texts that must each match a failure. */
+  expect?: string[];
+  /** A new or empty folder in which to keep the tree and its build. */
+  out?: string;
+}
+
+/** Runs the check once. */
+export async function check(options: CheckJobOptions = {}): Promise<CheckResult> {
+  const outDir = options.out === undefined ? undefined : claimOutFolder(startFolder(options), options.out);
+  return withLab({ ...options, outDir }, async (lab) => {
+    if (outDir !== undefined) refuseWhatOutCannotHold(lab);
+    const { revision, subject } = await chooseRevision(lab, options);
+    const expected = options.expect ?? [];
+    const trials = await Promise.all(
+      lab.checks.map((one) => lab.run({ check: one, revision, label: subject, basis: lab.confirm })),
+    );
+    return {
+      schema: 1,
+      command: "check",
+      ...(await judge(trials, expected)),
+      basis: trials.some((trial) => trial.basis === "warm") ? "warm" : "cold",
+      subject,
+      tree: revision.tree,
+      expected,
+      failures: trials.flatMap((trial) => trial.outcome.failures),
+      cases: trials.flatMap((trial) => trial.runs.flatMap((run) => run.cases)),
+      checks: await Promise.all(
+        trials.map(async (trial) => ({ name: trial.check, verdict: (await judge([trial], expected)).verdict })),
+      ),
+      out: outDir,
+      notes: [],
+      evidence: lab.evidence(),
+    };
+  });
+}
+
+function refuseWhatOutCannotHold({ checks }: Lab): void {
+  if (checks.length > 1) throw new UsageError("--out keeps one build. Choose its check with --check NAME.");
+  const outside = checks[0]?.inputs.find((input) => input.startsWith(".."));
+  if (outside !== undefined)
+    throw new UsageError(`The input ${outside} would be written outside the --out folder. Leave out --out.`);
+}
+
+async function chooseRevision(
+  { workspace }: Lab,
+  options: CheckJobOptions,
+): Promise<{ revision: Revision; subject: string }> {
+  const carry = await loadCarry(workspace, options.carry ?? [], {});
+  const start = options.rev === undefined ? await workspace.workingTree() : await workspace.commit(options.rev);
+  const isNamed = options.rev !== undefined && !start.commit?.startsWith(options.rev);
+  const name =
+    options.rev === undefined ? "the working tree" : isNamed ? options.rev : `commit ${shortId(start.commit ?? "")}`;
+  const carried = await carry.applyTo(start.tree);
+  if (carried.status === "conflict") throw new UsageError(`--carry does not apply to ${name}: ${carried.reason}`);
+  const subject = carried.tree === start.tree ? name : `${name} with the carried changes`;
+  return { revision: { tree: carried.tree, commit: start.commit }, subject };
+}
+
+async function judge(
+  trials: readonly Trial[],
+  expected: readonly string[],
+): Promise<{ verdict: CheckVerdict; reason?: string }> {
+  const failures = trials.flatMap((trial) => trial.outcome.failures);
+  if (failures.length > 0 && (await unmatchedTexts(failures, expected)).length === 0) {
+    return { verdict: expected.length === 0 ? "fail" : "reproduced" };
+  }
+  for (const { outcome, steps } of trials) {
+    if (outcome.status !== "unusable") continue;
+    const log = steps.at(-1)?.log;
+    return {
+      verdict: "inconclusive",
+      reason: log === undefined ? outcome.reason : `${outcome.reason} The log is ${log}`,
+    };
+  }
+  return { verdict: expected.length === 0 ? "pass" : "not-reproduced" };
+}

@@ -1,0 +1,39 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type CommonOptions, InterruptedError, UsageError } from "@loadbearing/model";
+import { Lab, type LabOptions, resolveChecks } from "@loadbearing/trial";
+import { Workspace } from "@loadbearing/workspace";
+
+/** The real path of the folder that a job starts in. */
+export function startFolder(options: CommonOptions): string {
+  const path = resolve(options.cwd ?? ".");
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`There is no folder ${path}.`);
+  return realpathSync(path);
+}
+
+export async function withWorkspace<Value>(
+  options: CommonOptions,
+  work: (workspace: Workspace) => Promise<Value>,
+): Promise<Value> {
+  const workspace = await Workspace.open(startFolder(options));
+  try {
+    return await work(workspace);
+  } catch (error) {
+    // Ctrl-C reaches git too, and its death is then no fault of ours.
+    throw options.signal?.aborted && !(error instanceof InterruptedError) ? new InterruptedError() : error;
+  } finally {
+    await workspace.close();
+  }
+}
+
+/** Opens the user's repository and resolves the checks, for the length of one job. */
+export function withLab<Value>(options: LabOptions, work: (lab: Lab) => Promise<Value>): Promise<Value> {
+  return withWorkspace(options, async (workspace) => {
+    const lab = new Lab(workspace, await resolveChecks(options, workspace), options);
+    try {
+      return await work(lab);
+    } finally {
+      await lab.close();
+    }
+  });
+}

@@ -1,0 +1,48 @@
+import type { CheckJobOptions } from "@loadbearing/api";
+import type { CheckResult } from "@loadbearing/model";
+import type { Command } from "commander";
+import { runJob } from "../job.ts";
+import { addCheckOptions, addExamples, repeated } from "../options.ts";
+
+const [GOOD, BAD, SKIP, ABORT] = [0, 1, 125, 128];
+
+export function registerCheck(program: Command): void {
+  const command = program
+    .command("check")
+    .description("run the check once, on the working tree or a revision")
+    .option("--rev <rev>", "check this revision instead of the working tree")
+    .option("--carry <change>", "apply this first (repeats)", repeated)
+    .option("--expect <text>", "a failure to reproduce (repeats)", repeated)
+    .option("--out <dir>", "keep the tree and its build in this new folder")
+    .option("--bisect-codes", "exit as `git bisect run` expects");
+  addCheckOptions(command).action(async ({ bisectCodes }: { bisectCodes?: boolean }) => {
+    // git would take our status 2 for "bad", and blame a commit for a typing mistake.
+    if (bisectCodes) process.once("exit", () => void (process.exitCode = bisectCode(result)));
+    let result: CheckResult | undefined = undefined;
+    result = await runJob<CheckJobOptions, CheckResult>(command, (api, options) => api.check(options));
+  });
+  addExamples(command, {
+    "build and test the working tree, in private": "check",
+    "reproduce a reported error at a release": "check --rev v1.4.0 --expect 'undeclared identifier'",
+    "keep a build to inspect": "check --rev v1.4.0 --carry fix.patch --out /tmp/fixed",
+  });
+}
+
+function bisectCode(result: CheckResult | undefined): number {
+  switch (result?.verdict) {
+    case undefined:
+      return ABORT;
+    case "pass":
+      return GOOD;
+    case "fail":
+    case "reproduced":
+      return BAD;
+    case "not-reproduced":
+      // Another failure may hide the expected one.
+      return result.failures.length === 0 ? GOOD : SKIP;
+    case "inconclusive": {
+      const faults = result.evidence.trials.map(({ outcome }) => (outcome.status === "unusable" ? outcome.fault : ""));
+      return faults.some((fault) => ["machine", "launcher", "input"].includes(fault)) ? ABORT : SKIP;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { codeOf, UsageError, VERSION } from "@loadbearing/model";
+import { Command, CommanderError } from "commander";
+import { COMMANDS } from "./commands/index.ts";
+import { reportError } from "./errors.ts";
+import { addExamples, addGlobalOptions, nameOf } from "./options.ts";
+
+export function createProgram(): Command {
+  const program = new Command("loadbearing")
+    .description("Prove whether a change is load-bearing, without touching your checkout.")
+    .version(VERSION, "--version", "show the version")
+    .helpOption("-h, --help", "show this help")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  for (const register of COMMANDS) register(program);
+  addGlobalOptions(program);
+  addExamples(program, {
+    "see it work on the example project": "demo",
+    "show that the last commit fixes the build, hunk by hunk": "prove HEAD",
+    "find the commit that broke the build since a release": "bisect --good v1.2.0",
+    "show that a link needs an archive member": "symbols pull build/libcore.a io.c.o --build-dir build --target app",
+  });
+  return program;
+}
+
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` may leave early.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error) => {
+      if (codeOf(error) !== "EPIPE") throw error;
+    });
+  }
+  const program = createProgram();
+  let current = program;
+  const follow = (command: Command): void => {
+    command.hook("preSubcommand", (_, next) => void (current = next));
+    command.commands.forEach(follow);
+  };
+  follow(program);
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const ours = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+    reportError(
+      error instanceof CommanderError ? asUsageError(error, current) : error,
+      nameOf(current),
+      ours.includes("--json"),
+    );
+  }
+}
+
+function asUsageError(error: CommanderError, command: Command): UsageError {
+  const [first = "", ...hints] = error.message.replace(/^error: /, "").split("\n");
+  const cause = error.code === "commander.help" ? "Name a command" : first.charAt(0).toUpperCase() + first.slice(1);
+  const sentences = [cause.replace(/\.?$/, "."), ...hints.map((hint) => hint.replaceAll(/^\(|\)$/g, ""))];
+  return new UsageError(
+    `${sentences.join(" ")} See: ${["loadbearing", nameOf(command), "--help"].filter(Boolean).join(" ")}`,
+  );
+}

@@ -1,0 +1,84 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+    return Number(text);
+  };
+}
+
+function seconds(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds, such as 600.");
+  return Number(text);
+}
+
+/** Such as "symbols pull". */
+export function nameOf(command: Command): string {
+  return command.parent === null ? "" : `${nameOf(command.parent)} ${command.name()}`.trim();
+}
+
+/** Ends a command's help with examples: what each does → its arguments. */
+export function addExamples(command: Command, examples: Record<string, string>): Command {
+  const lines = Object.entries(examples).map(([purpose, args]) => `  # ${purpose}\n  loadbearing ${args}`);
+  return command.addHelpText("after", `\nExamples:\n${lines.join("\n\n")}`);
+}
+
+/** Every level takes these, so that they may stand before or after a command's name. */
+export function addGlobalOptions(command: Command): void {
+  command
+    .optionsGroup(command.commands.length > 0 ? "Options:" : "Output and place:")
+    .option("--json", "print one JSON object on stdout")
+    .option("-C <dir>", "act as if started in this folder", repeated);
+  command.commands.forEach(addGlobalOptions);
+}
+
+/** `ToolchainOptions` */
+export function addToolchainOptions(command: Command): Command {
+  return command
+    .optionsGroup("Running it:")
+    .option("--timeout <seconds>", "limit for one step", seconds)
+    .option("--jobs <n>", "how many trials at once", wholeNumber(1))
+    .option(
+      "--launcher <cmd>",
+      "prefix for every step, such as srun; {dir} is the scratch folder, {root} your checkout",
+    )
+    .option("--path-map <from=to>", "for files made at another path, as in a container (repeats)", repeated);
+}
+
+/** `CheckOptions` */
+export function addCheckOptions(command: Command): Command {
+  command
+    .optionsGroup("The check (default: loadbearing.toml, else detected):")
+    .option("--configure <cmd>", "shell command, run in the root of a scratch checkout")
+    .option("--build <cmd>", "the same, after configure")
+    .option("--test <cmd>", "the same, after a build that passed")
+    .option("--config <file>", "read checks from this file")
+    .option("--check <name>", "a check of the config file (repeats)", repeated)
+    .option("--build-dir <dir>", "the check's build folder, from the root")
+    .option("--fail-on <regex>", "the test also fails if a line of its output matches")
+    .option("--pass-on <regex>", "the test also fails unless a line of its output matches")
+    .option("--test-report <glob>", "read test cases from these JUnit XML files (repeats)", repeated)
+    .option("--case-pattern <regex>", "read test cases from lines with the groups 'name' and 'status'")
+    .option("--input <path>", "something that the check needs and git doesn't hold (repeats)", repeated);
+  return addToolchainOptions(command)
+    .option("--test-launcher <cmd>", "replaces --launcher for the test step")
+    .addOption(
+      new Option("--confirm <how>", "whether what a verdict rests on is built from nothing").choices(["cold", "warm"]),
+    )
+    .option("--no-cache", "use no earlier run's results");
+}
+
+/** `ChangeOptions`, less the CHANGE argument itself. */
+export function addChangeOptions(command: Command): Command {
+  return command
+    .optionsGroup("Reading a patch:")
+    .option("--base <rev>", "the revision that a patch applies to (default: HEAD)")
+    .option("-p, --strip <n>", "leading folders to drop from its paths (default: guessed)", wholeNumber(0))
+    .option("--fuzz <n>", "context lines that may differ at each end of a hunk", wholeNumber(0))
+    .option("--ignore-whitespace", "match context whatever its spaces and tabs");
+}

@@ -1,0 +1,52 @@
+import type { Failure } from "@loadbearing/model";
+
+/**
+ * What a result says, in no format yet. A view makes one from a result, and every format renders it.
+ * All strings are plain text: escaping is the renderer's job.
+ */
+export interface Document {
+  /** The exit status: 0 the claim holds, 1 it is refuted, 3 inconclusive. */
+  status: 0 | 1 | 3;
+  /** The verdict in one sentence. */
+  headline: string;
+  /** The table first, then the decisive errors. */
+  blocks: Block[];
+  /** What the result does not show: not reached, not built, predicted, built warm. */
+  notShown: string[];
+  nextSteps: NextStep[];
+  /** One for each part, file, member or culprit. Only what makes the status non-zero has `failed`. */
+  items: Item[];
+}
+
+export type Tone = "good" | "bad" | "unsure" | "quiet";
+
+/** `code` marks a path, symbol or command. A tone is never the only sign of what a cell means. */
+export type Cell = string | { text: string; tone?: Tone; code?: boolean };
+
+export type Block =
+  | { type: "paragraph"; text: string }
+  | { type: "table"; title?: string; columns: string[]; rows: Cell[][] }
+  | { type: "list"; title?: string; items: Cell[] }
+  | { type: "code"; title?: string; text: string }
+  /** Each with its decisive lines, its explanation and the path of its log. */
+  | { type: "failures"; title: string; failures: Failure[] };
+
+export interface NextStep {
+  text: string;
+  command?: string;
+}
+
+export interface Item {
+  name: string;
+  verdict: string;
+  failed: boolean;
+  detail?: string;
+}
+
+export function code(text: string): Cell {
+  return { text, code: true };
+}
+
+export function textOf(cell: Cell): string {
+  return typeof cell === "string" ? cell : cell.text;
+}

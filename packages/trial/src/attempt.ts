@@ -1,0 +1,58 @@
+import { LauncherError } from "@loadbearing/exec";
+import { codeOf, type Fault, messageOf } from "@loadbearing/model";
+import { CheckoutError } from "@loadbearing/workspace";
+import type { Observation, ProbeContext } from "./probe.ts";
+
+export interface Attempt extends ProbeContext {
+  basis: "cold" | "warm";
+  setup: string;
+  /** The same tree was asked for again to see whether its tests vary, so a finished build of it may stay. */
+  isRerun: boolean;
+  probe(context: ProbeContext): Promise<Observation>;
+}
+
+/** Puts the tree in the scratch folder and probes it. Trouble that is not the tree's becomes an unusable outcome. */
+export async function attempt(plan: Attempt): Promise<Observation> {
+  const { scratch, revision } = plan;
+  try {
+    const isBuilt = scratch.built?.tree === revision.tree && scratch.built.commit === revision.commit;
+    const stays =
+      plan.isRerun &&
+      isBuilt &&
+      scratch.check.build !== undefined &&
+      (plan.basis === "warm" || scratch.basis === "cold");
+    if (!stays) await scratch.switchTo(revision, plan.basis, plan.setup);
+    const seen = await plan.probe(plan);
+    const isRetried = scratch.basis === "warm" && mayBeFromWarmth(seen);
+    if (
+      seen.outcome.status === "unusable" ||
+      seen.steps.some((step) => step.name !== "test" && step.exitCode === null)
+    ) {
+      scratch.distrust();
+    }
+    return isRetried ? await attempt({ ...plan, basis: "cold" }) : seen;
+  } catch (error) {
+    const fault = faultOf(error);
+    if (fault === undefined) throw error;
+    scratch.distrust();
+    return unusable(fault, messageOf(error));
+  }
+}
+
+export function unusable(fault: Fault, reason: string): Observation {
+  return { outcome: { status: "unusable", failures: [], fault, reason }, steps: [], runs: [], compiled: [] };
+}
+
+export function faultOf(error: unknown): Fault | undefined {
+  if (error instanceof LauncherError) return "launcher";
+  if (error instanceof CheckoutError) return "checkout";
+  const isFull = ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "") || /No space left on device/.test(messageOf(error));
+  return isFull ? "machine" : undefined;
+}
+
+/** A build command such as `mkdir build && …` fails on a folder that is already there, with no error of the tree's. */
+function mayBeFromWarmth({ outcome, steps }: Observation): boolean {
+  if (steps.at(-1)?.name !== "build") return false;
+  if (outcome.status === "unusable") return outcome.fault === "command";
+  return outcome.status === "fail" && outcome.failures.every(({ kind }) => kind === "exit" || kind === "configure");
+}

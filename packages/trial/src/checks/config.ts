@@ -1,0 +1,78 @@
+import { readFile } from "node:fs/promises";
+import { didYouMean, list, messageOf, UsageError } from "@loadbearing/model";
+import { parse, TomlError } from "smol-toml";
+import * as z from "zod/mini";
+
+export const CONFIG_FILE = "loadbearing.toml";
+
+const text = z.optional(z.string("must be a string"));
+const texts = z.optional(
+  z.pipe(
+    z.union([z.string(), z.array(z.string())], "must be a string or a list of strings"),
+    z.transform((value) => [value].flat()),
+  ),
+);
+const variable = z.pipe(z.union([z.string(), z.number()], "must be a string or a number"), z.transform(String));
+
+const checkTable = z.strictObject(
+  {
+    configure: text,
+    build: text,
+    test: text,
+    env: z.optional(z.record(z.string(), variable, "must be a table")),
+    build_dir: text,
+    fail_on: text,
+    pass_on: text,
+    test_report: texts,
+    case_pattern: text,
+    input: texts,
+    timeout: z.optional(z.number("must be a number of seconds")),
+    launcher: text,
+    test_launcher: text,
+  },
+  "must be a table, such as [check.default]",
+);
+const configFile = z.strictObject({
+  check: z.optional(z.record(z.string(), checkTable, "must hold [check.NAME] tables")),
+});
+
+export type CheckTable = z.infer<typeof checkTable>;
+
+/** The `[check.NAME]` tables of a config file, in their order. */
+export async function readConfig(path: string): Promise<Map<string, CheckTable>> {
+  const parsed = configFile.safeParse(await readToml(path));
+  if (!parsed.success) throw new UsageError(`${path}: ${parsed.error.issues.map(explain).join(" ")}`);
+  const checks = new Map(Object.entries(parsed.data.check ?? {}));
+  if (checks.size === 0)
+    throw new UsageError(`${path} names no check. Add a [check.NAME] table, or run \`loadbearing init\`.`);
+  return checks;
+}
+
+async function readToml(path: string): Promise<unknown> {
+  let source: string;
+  try {
+    source = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+  } catch (error) {
+    if (error instanceof TypeError) throw new UsageError(`${path} is not UTF-8, as TOML must be. Save it as UTF-8.`);
+    throw new UsageError(`Cannot read the config file: ${messageOf(error)}. \`loadbearing init\` writes one.`);
+  }
+  try {
+    return parse(source);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw new UsageError(`${path}:${error.line}: ${error.message.trimEnd()}`);
+  }
+}
+
+function explain(issue: z.core.$ZodIssue): string {
+  const place = issue.path.join(".");
+  if (issue.code !== "unrecognized_keys") return `${place} ${issue.message}.`;
+  const keys = Object.keys(checkTable.shape);
+  return issue.keys
+    .map((key) =>
+      place === ""
+        ? `Unknown key '${key}'.${didYouMean(key, ["check"])} Options belong in a [check.NAME] table.`
+        : `Unknown key '${key}' in [${place}].${didYouMean(key, keys) || ` The keys are ${list(keys)}.`}`,
+    )
+    .join(" ");
+}

@@ -1,0 +1,29 @@
+import { homedir } from "node:os";
+import type { Environment } from "@loadbearing/exec";
+import { split } from "shlex";
+
+/** A file that a command writes to is its output, not its input. */
+const WRITTEN_FILE = /(?:>>?\|?|\btee(?:\s+-\w+)*\s)\s*(?:"[^"]*"|'[^']*'|[^\s;&|)'"]+)/g;
+
+/**
+ * Every word of a command that could name a program or a file that it reads, with `~` and variables filled in.
+ * Quoted commands and `-DNAME=value` are opened up too: a word too many does no harm.
+ */
+export function namedWords(command: string, env: Environment): string[] {
+  const text = command
+    .replaceAll(WRITTEN_FILE, " ")
+    .replaceAll(/\$\{?(\w+)\}?/g, (whole, name: string) => env[name] ?? whole);
+  const words = [...shellWords(text), ...text.split(/[\s;&|()<>'"`=,]+/)].flatMap((word) => [
+    word.replace(/;$/, ""),
+    word.slice(word.indexOf("=") + 1),
+  ]);
+  return [...new Set(words.filter((word) => word !== "").map((word) => word.replace(/^~(?=\/)/, homedir())))];
+}
+
+function shellWords(text: string): string[] {
+  try {
+    return split(text);
+  } catch {
+    return []; // An odd quote, as in a here-document. The plain split still finds its words.
+  }
+}

@@ -1,0 +1,39 @@
+import { constants } from "node:os";
+import type { Check, Failure, Fault, StepRecord } from "@loadbearing/model";
+
+const SKIP = 125;
+const CANNOT_RUN = [126, 127];
+
+function signalOf(exitCode: number): string | undefined {
+  return Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
+}
+
+/** The statuses that say that a step did not judge the tree. */
+export function statusFault({ name, exitCode }: StepRecord, check: Check): { kind: Fault; reason: string } | undefined {
+  if (exitCode === null) return undefined;
+  if (CANNOT_RUN.includes(exitCode)) {
+    return { kind: "command", reason: `The ${name} step could not run a program (status ${exitCode}).` };
+  }
+  const signal = signalOf(exitCode);
+  if (signal === "SIGKILL")
+    return { kind: "machine", reason: `The ${name} step was killed, perhaps for want of memory.` };
+  if (!check.bisectCodes || name !== "test") return undefined;
+  if (exitCode === SKIP) return { kind: "skipped", reason: "The command asked to skip this commit (status 125)." };
+  if (exitCode < 128 || signal !== undefined) return undefined;
+  return { kind: "machine", reason: `The command asked to stop the search (status ${exitCode}).` };
+}
+
+/** What a step's status adds to the failures that its output names. */
+export function statusFailure(
+  { name, exitCode }: StepRecord,
+  check: Check,
+  named: readonly Failure[],
+): Failure | undefined {
+  if (exitCode === null) return { kind: "timeout", message: `the ${name} step took more than ${check.timeout} s` };
+  if (exitCode === 0) return undefined;
+  const signal = signalOf(exitCode);
+  if (signal !== undefined && !named.some((failure) => failure.kind === "crash")) {
+    return { kind: "crash", message: `the ${name} step was ended by ${signal}` };
+  }
+  return named.length === 0 ? { kind: "exit", message: `the ${name} step exited with status ${exitCode}` } : undefined;
+}

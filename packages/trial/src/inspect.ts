@@ -1,0 +1,13 @@
+import type { Failure } from "@loadbearing/model";
+import type { Scratch } from "./scratch/scratch.ts";
+
+export interface Inspection {
+  failures: Failure[];
+  /** Sources known to have compiled. */
+  compiled: string[];
+}
+
+/** Learns from the files of a failed build what its log does not say, before the slot is used again. */
+export function inspectFailedBuild(_scratch: Scratch, failures: Failure[]): Promise<Inspection> {
+  return Promise.resolve({ failures, compiled: [] });
+}

@@ -1,0 +1,227 @@
+import { setMaxListeners } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { cacheFolder } from "@loadbearing/exec";
+import {
+  type Check,
+  type CheckOptions,
+  type Evidence,
+  throwIfInterrupted,
+  type Trial,
+  VERSION,
+} from "@loadbearing/model";
+import type { Revision, Workspace } from "@loadbearing/workspace";
+import pLimit, { type LimitFunction } from "p-limit";
+import { attempt, faultOf, unusable } from "./attempt.ts";
+import { recallTrial, rememberTrial } from "./cache/trial-cache.ts";
+import { runWholeCheck } from "./probe.ts";
+import { Rig } from "./rig.ts";
+import type { Scratch } from "./scratch/scratch.ts";
+
+export interface TrialRequest {
+  check: Check;
+  revision: Revision;
+  /** What was varied, such as "without the change". */
+  label: string;
+  /** `warm` allows a warm build, and takes a cold one where that is at hand or needed. */
+  basis: "cold" | "warm";
+  /** How many times to run the test step. */
+  repeat?: number;
+  /** Requests that differ only in this are separate trials, as a flaky test needs. */
+  sample?: number;
+}
+
+export interface LabOptions extends CheckOptions {
+  /** The real path of an empty folder in which to run the job's one trial, and to leave its tree and build. */
+  outDir?: string;
+}
+
+/** Runs trials for one job: each at most once, `jobs` at a time, from the cache where it can. */
+export class Lab {
+  readonly workspace: Workspace;
+  readonly checks: readonly Check[];
+  readonly options: LabOptions;
+  readonly jobs: number;
+  /** How a verdict's own trials are to be built. */
+  readonly confirm: "cold" | "warm";
+  /** Every trial so far. */
+  readonly trials: Trial[] = [];
+  readonly #rigs = new Map<Check, Rig>();
+  readonly #asked = new Map<string, Promise<Trial>>();
+  readonly #limit: LimitFunction;
+  readonly #closing = new AbortController();
+  readonly #signal: AbortSignal;
+  readonly #lent = new Set<Promise<unknown>>();
+  readonly #started = performance.now();
+  #numbered = 0;
+
+  constructor(workspace: Workspace, checks: readonly Check[], options: LabOptions) {
+    this.workspace = workspace;
+    this.checks = checks;
+    this.options = options;
+    this.jobs = options.jobs ?? 1;
+    this.confirm = options.confirm ?? (options.reuse === undefined ? "cold" : "warm");
+    this.#limit = pLimit(this.jobs);
+    this.#signal = AbortSignal.any([this.#closing.signal, ...(options.signal ? [options.signal] : [])]);
+    setMaxListeners(0, this.#signal);
+    workspace.notWork.push(...checks.flatMap((check) => check.inputs));
+  }
+
+  /** Rejects only when interrupted, on bad input, or by a fault of ours. */
+  run(request: TrialRequest): Promise<Trial> {
+    const { check, revision, repeat = 1, sample = 0 } = request;
+    const nameFor = (basis: string): string =>
+      JSON.stringify([check.name, revision.tree, revision.commit, repeat, sample, basis]);
+    const known = this.#asked.get(nameFor("cold")) ?? this.#asked.get(nameFor(request.basis));
+    if (known !== undefined) return known;
+    const trial = this.#queue(async () => {
+      const done = await this.#obtain(request);
+      if (done.basis === "cold") this.#asked.set(nameFor("cold"), Promise.resolve(done));
+      this.trials.push(done);
+      this.options.onProgress?.({ type: "trial", trial: done });
+      return done;
+    });
+    this.#asked.set(nameFor(request.basis), trial);
+    return trial;
+  }
+
+  /** Lends a scratch folder that holds a tree, for work that is no whole check. `moveTo` puts another tree there. */
+  withTree<Value>(
+    request: Pick<TrialRequest, "check" | "revision" | "basis">,
+    work: (scratch: Scratch, moveTo: (revision: Revision, basis: "cold" | "warm") => Promise<void>) => Promise<Value>,
+  ): Promise<Value> {
+    const rig = this.#rig(request.check);
+    return this.#queue(async () => {
+      const { setup } = await rig.conditions();
+      return rig.lend(async (scratch) => {
+        await scratch.switchTo(request.revision, request.basis, setup);
+        return work(scratch, (revision, basis) => scratch.switchTo(revision, basis, setup));
+      });
+    });
+  }
+
+  /** How many times a check was really run. */
+  get trialsRun(): number {
+    return this.trials.filter((trial) => !trial.cached).length;
+  }
+
+  /** A new folder for logs, which outlasts the run. */
+  newLogDir(): string {
+    return mkdtempSync(join(cacheFolder("logs"), "/"));
+  }
+
+  evidence(): Evidence {
+    const tools = [...this.#rigs.values()].flatMap((rig) => rig.toolchain);
+    return {
+      version: VERSION,
+      checks: [...this.checks],
+      toolchain: [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()],
+      trials: this.trials
+        .map(({ runs: _runs, compiled: _compiled, ...record }) => record)
+        .sort((a, b) => a.number - b.number),
+      seconds: (performance.now() - this.#started) / 1000,
+    };
+  }
+
+  /** Ends the trials that are still running, and gives the slots back. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#lent);
+    await Promise.all([...this.#rigs.values()].map((rig) => rig.close()));
+  }
+
+  #queue<Value>(work: () => Promise<Value>): Promise<Value> {
+    const queued = this.#limit(() => {
+      throwIfInterrupted(this.#signal);
+      return work();
+    });
+    const forget = (): void => void this.#lent.delete(queued);
+    this.#lent.add(queued);
+    queued.then(forget, forget);
+    return queued;
+  }
+
+  #rig(check: Check): Rig {
+    const rig =
+      this.#rigs.get(check) ??
+      new Rig({
+        workspace: this.workspace,
+        check,
+        signal: this.#signal,
+        inherits: this.options.cache !== false,
+        out: this.options.outDir,
+      });
+    this.#rigs.set(check, rig);
+    return rig;
+  }
+
+  async #obtain(request: TrialRequest): Promise<Trial> {
+    const { check, revision, label } = request;
+    const identity = {
+      number: ++this.#numbered,
+      label,
+      check: check.name,
+      tree: revision.tree,
+      commit: revision.commit,
+    };
+    let trial: Trial;
+    try {
+      trial = await this.#recallOrRun(request, identity);
+    } catch (error) {
+      const fault = faultOf(error);
+      if (fault === undefined || !(error instanceof Error)) throw error;
+      trial = { ...identity, ...unusable(fault, error.message), basis: request.basis, cached: false, seconds: 0 };
+    }
+    return this.checks.length > 1 ? namingItsCheck(trial) : trial;
+  }
+
+  async #recallOrRun(
+    request: TrialRequest,
+    identity: Pick<Trial, "number" | "label" | "check" | "tree" | "commit">,
+  ): Promise<Trial> {
+    const { check, revision, label, repeat = 1, sample = 0 } = request;
+    const rig = this.#rig(check);
+    const { setup, whole } = await rig.conditions();
+    const seenCommit = revision.commit === undefined ? undefined : await this.workspace.describe(revision.commit);
+    const questionFor = (basis: string): unknown => [whole, revision.tree, seenCommit, repeat, sample, basis];
+    const mustRun = this.options.cache === false || this.options.outDir !== undefined;
+    for (const basis of mustRun ? [] : new Set(["cold", request.basis])) {
+      const recalled = await recallTrial(questionFor(basis), check.timeout);
+      if (recalled !== undefined) return { ...recalled, ...identity, cached: true };
+    }
+
+    const started = performance.now();
+    const announce = (step: "checkout" | "configure" | "build" | "test"): void =>
+      this.options.onProgress?.({ type: "step", trial: identity.number, label, step });
+    announce("checkout");
+    const trial = await rig.lend(async (scratch): Promise<Trial> => {
+      const plan = {
+        scratch,
+        revision,
+        setup,
+        announce,
+        basis: request.basis,
+        isRerun: sample > 0,
+        logDir: this.newLogDir(),
+      };
+      const seen = await attempt({ ...plan, probe: (context) => runWholeCheck(context, repeat) });
+      return {
+        ...identity,
+        ...seen,
+        basis: scratch.basis,
+        cached: false,
+        seconds: (performance.now() - started) / 1000,
+      };
+    });
+    await rememberTrial(questionFor(trial.basis), trial, check.timeout);
+    return trial;
+  }
+}
+
+function namingItsCheck(trial: Trial): Trial {
+  const name = <Holder extends { failures: Trial["outcome"]["failures"] }>(holder: Holder): Holder => ({
+    ...holder,
+    failures: holder.failures.map((failure) => ({ ...failure, check: trial.check })),
+  });
+  return { ...trial, outcome: name(trial.outcome), runs: trial.runs.map(name) };
+}

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { uniqueFailures } from "@loadbearing/diagnostics";
+import type { Outcome, StepName, Trial } from "@loadbearing/model";
+import type { Revision } from "@loadbearing/workspace";
+import { inspectFailedBuild } from "./inspect.ts";
+import type { Scratch } from "./scratch/scratch.ts";
+import type { StepResult } from "./step.ts";
+import { removeTestReports } from "./test-reports.ts";
+
+export type Observation = Pick<Trial, "outcome" | "steps" | "runs" | "compiled">;
+
+export interface ProbeContext {
+  /** It holds the tree already. */
+  scratch: Scratch;
+  revision: Revision;
+  logDir: string;
+  announce(step: StepName): void;
+}
+
+/** Configure, build, then test `repeat` times. Nothing is tested after a failed build: an old program would run. */
+export async function runWholeCheck(context: ProbeContext, repeat: number): Promise<Observation> {
+  const { scratch, logDir } = context;
+  const results: StepResult[] = [];
+  for (const name of scratch.built === undefined ? (["configure", "build"] as const) : []) {
+    if (scratch.check[name] !== undefined) context.announce(name);
+    const result = await scratch[name](join(logDir, `${name}.log`));
+    if (result === undefined) continue;
+    results.push(result);
+    if (result.fault !== undefined || (name === "configure" && result.failures.length > 0)) return observe(results);
+    if (result.failures.length === 0) continue;
+    const { failures, compiled } = await inspectFailedBuild(scratch, result.failures);
+    return { ...observe(results), outcome: { status: "fail", failures }, compiled };
+  }
+  scratch.built = context.revision;
+
+  for (let run = 1; run <= repeat && scratch.check.test !== undefined; run++) {
+    context.announce("test");
+    await removeTestReports(scratch.check.testReports, scratch.root);
+    const result = await scratch.test(join(logDir, repeat === 1 ? "test.log" : `test-${run}.log`));
+    if (result !== undefined) results.push(result);
+    if (result?.fault !== undefined) break;
+  }
+  return observe(results);
+}
+
+export function observe(results: readonly StepResult[]): Observation {
+  const failures = uniqueFailures(results.flatMap((result) => result.failures));
+  const fault = results.find((result) => result.fault !== undefined)?.fault;
+  const outcome: Outcome =
+    fault === undefined
+      ? { status: failures.length === 0 ? "pass" : "fail", failures }
+      : { status: "unusable", failures: [], fault: fault.kind, reason: fault.reason };
+  return {
+    outcome,
+    steps: results.map((result) => result.record),
+    runs: results
+      .filter(({ record }) => record.name === "test")
+      .map((run) => ({ failures: run.failures, cases: run.cases })),
+    compiled: [],
+  };
+}

@@ -1,0 +1,69 @@
+import { commandsOf } from "./checks/resolve.ts";
+import type { Check, Tool } from "@loadbearing/model";
+import { digest } from "./cache/digest.ts";
+import { surroundings } from "./cache/surroundings.ts";
+import { stateOfInputs } from "./scratch/inputs.ts";
+import { Scratch, type ScratchSettings } from "./scratch/scratch.ts";
+import { toolsOf, toolVersions } from "./toolchain.ts";
+
+/** What a check's outcomes depend on, besides the tree. */
+export interface Conditions {
+  toolchain: Tool[];
+  /** Stands for all that decides the build. */
+  setup: string;
+  /** Stands for that and all that decides the test. */
+  whole: string;
+}
+
+/** One check, with the scratch folders that it has in this run. */
+export class Rig {
+  readonly #settings: ScratchSettings;
+  readonly #all: Scratch[] = [];
+  readonly #free: Scratch[] = [];
+  #conditions: Promise<Conditions> | undefined;
+  toolchain: Tool[] = [];
+
+  constructor(settings: ScratchSettings) {
+    this.#settings = settings;
+  }
+
+  /** Lends a scratch folder, the one used last if it is free, as that is likely the warmest. */
+  async lend<Value>(work: (scratch: Scratch) => Promise<Value>): Promise<Value> {
+    let scratch = this.#free.pop();
+    if (scratch === undefined) this.#all.push((scratch = await Scratch.open(this.#settings)));
+    try {
+      return await work(scratch);
+    } catch (error) {
+      scratch.distrust();
+      throw error;
+    } finally {
+      this.#free.push(scratch);
+    }
+  }
+
+  conditions(): Promise<Conditions> {
+    return (this.#conditions ??= this.#survey(this.#settings.check));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#all.map((scratch) => scratch.close()));
+  }
+
+  async #survey(check: Check): Promise<Conditions> {
+    const inputs = await stateOfInputs(check.inputs, this.#settings.workspace.root);
+    const toolchain = await this.lend((scratch) => toolVersions(toolsOf(check), scratch.runner(), scratch.root));
+    this.toolchain = toolchain;
+    const building = check.build === undefined ? commandsOf(check) : [check.configure, check.build];
+    const setup = digest([surroundings(check, [...building, check.launcher]), toolchain, inputs, check.buildDir]);
+    const { failOn, passOn, testReports, casePattern, bisectCodes } = check;
+    const testing = [
+      surroundings(check, [check.test, check.testLauncher]),
+      failOn,
+      passOn,
+      testReports,
+      casePattern,
+      bisectCodes,
+    ];
+    return { toolchain, setup, whole: digest([setup, check.configure, check.build, testing]) };
+  }
+}

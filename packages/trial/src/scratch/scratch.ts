@@ -1,0 +1,227 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { cacheFolder, endProcesses, type Environment, Runner } from "@loadbearing/exec";
+import type { Check, StepName } from "@loadbearing/model";
+import type { Checkout, Revision, Workspace } from "@loadbearing/workspace";
+import { readRecord, writeRecord } from "../cache/records.ts";
+import { readStep, type StepResult } from "../step.ts";
+import { awaitNextTick, carryObjectsOver, findBuildFolder, tracksDependencies } from "./build-folder.ts";
+import { levelsAbove, placeInputs } from "./inputs.ts";
+import { keepingGoing } from "./keep-going.ts";
+import { type Slot, takeSlot } from "./slot.ts";
+import { type Trust, trustFor } from "./warmth.ts";
+
+export interface ScratchSettings {
+  workspace: Workspace;
+  check: Check;
+  signal: AbortSignal;
+  /** Take over the build folder that an earlier run left in the slot. */
+  inherits: boolean;
+  /** An empty folder of the user's to build in and to leave as it is. A build folder cannot be moved afterwards. */
+  out?: string;
+}
+
+/** What a slot holds between trials. */
+interface Contents {
+  /** Stands for the commands, variables and tools that made the build folder. */
+  setup: string;
+  /** From the root. */
+  buildDir?: string;
+  configured: boolean;
+  /** Configuring wrote outside the build folder, and a checkout undoes that. */
+  configuringWritesTree: boolean;
+  /** Something has been compiled here. */
+  hasProducts: boolean;
+}
+
+/** While a slot is in use, its record has no contents: what a killed run leaves there is never trusted. */
+interface SlotRecord {
+  mark?: string;
+  contents?: Contents;
+}
+
+/** A scratch checkout in a slot, and the check's build folder in it. */
+export class Scratch {
+  readonly check: Check;
+  readonly root: string;
+  /** Our own files, where a launcher that sees the checkout sees them and a clean leaves them. */
+  readonly controlDir: string;
+  /** Whether the present tree began with no build products. */
+  basis: "cold" | "warm" = "cold";
+  /** The tree whose build step has just passed here. */
+  built: Revision | undefined;
+  readonly #settings: ScratchSettings;
+  readonly #slot: Slot;
+  readonly #mark = randomUUID();
+  #checkout: Checkout | undefined;
+  #contents: Contents | undefined;
+
+  private constructor(settings: ScratchSettings, slot: Slot) {
+    this.#settings = settings;
+    this.#slot = slot;
+    this.check = settings.check;
+    const roomAbove = "up/".repeat(Math.max(0, levelsAbove(this.check.inputs) - 1));
+    this.root = settings.out ?? join(slot.dir, "work", roomAbove, "checkout");
+    this.controlDir = join(this.root, ".git", "loadbearing");
+  }
+
+  static async open(settings: ScratchSettings): Promise<Scratch> {
+    const scratch = new Scratch(
+      settings,
+      await takeSlot([settings.workspace.root, settings.check.name, settings.out !== undefined]),
+    );
+    const left = await readRecord<SlotRecord>(scratch.#recordPath);
+    if (left?.mark !== undefined) await endProcesses(left.mark);
+    if (settings.inherits && settings.out === undefined) scratch.#contents = left?.contents;
+    if (scratch.#contents === undefined) await scratch.#empty();
+    await writeRecord(scratch.#recordPath, { mark: scratch.#mark } satisfies SlotRecord);
+    await mkdir(scratch.controlDir, { recursive: true });
+    return scratch;
+  }
+
+  get checkout(): Checkout {
+    if (this.#checkout === undefined) throw new Error("The scratch folder has no tree yet.");
+    return this.#checkout;
+  }
+
+  /** Absolute. Known once the check has made it, unless the check names it. */
+  get buildDir(): string | undefined {
+    const dir = this.check.buildDir ?? this.#contents?.buildDir;
+    return dir === undefined ? undefined : join(this.root, dir);
+  }
+
+  /** Starts commands as the check's steps are started: with its variables and time limit, behind its launcher. */
+  runner(step?: StepName): Runner {
+    const { check, signal, workspace } = this.#settings;
+    const command = step === "test" ? (check.testLauncher ?? check.launcher) : check.launcher;
+    const dir = levelsAbove(check.inputs) > 0 ? join(this.#slot.dir, "work") : this.root;
+    return new Runner({
+      signal,
+      timeout: check.timeout,
+      env: { ...check.env, ...this.#compilerCache() },
+      launcher: command === undefined ? undefined : { command, dir, root: workspace.root, controlDir: this.controlDir },
+    });
+  }
+
+  /** Puts a tree here. Asked for `warm`, it keeps as much of the build folder as is sound, which may be nothing. */
+  async switchTo(revision: Revision, basis: "cold" | "warm", setup: string): Promise<void> {
+    const before = this.#contents;
+    this.#contents = undefined;
+    this.built = undefined;
+    let kept: Contents | undefined;
+    try {
+      kept = await this.#place(revision, basis === "warm" && before?.setup === setup ? before : undefined);
+    } catch {
+      // A check or a crash may have damaged the scratch repository. Any other cause will show again.
+      await this.#empty();
+      await this.#place(revision, undefined);
+    }
+    await placeInputs(this.check.inputs, this.#settings.workspace.root, this.root);
+    const fresh = { setup, buildDir: before?.setup === setup ? before.buildDir : undefined };
+    this.#contents = { configured: false, configuringWritesTree: false, hasProducts: false, ...fresh, ...kept };
+    this.basis = this.#contents.hasProducts ? "warm" : "cold";
+  }
+
+  /** Runs the configure step, unless there is none or the build folder is still configured for this tree. */
+  async configure(log: string): Promise<StepResult | undefined> {
+    const contents = this.#contents;
+    if (contents === undefined || contents.configured || this.check.configure === undefined) return undefined;
+    const result = await this.#run("configure", this.check.configure, log);
+    contents.configured = result.record.exitCode === 0;
+    const { buildDir } = this;
+    if (contents.configured && buildDir !== undefined && existsSync(this.#setAside))
+      await carryObjectsOver(this.#setAside, buildDir);
+    const own = [contents.buildDir, ...this.check.inputs].map((path) => `${path}/`);
+    const stray = await this.checkout.strayPaths();
+    contents.configuringWritesTree = stray.some(
+      (path) => !own.some((dir) => `${path}/`.startsWith(dir) || dir.startsWith(path)),
+    );
+    return result;
+  }
+
+  async build(log: string): Promise<StepResult | undefined> {
+    if (this.check.build === undefined) return undefined;
+    this.noteProducts();
+    return this.#run("build", this.check.build, log);
+  }
+
+  async test(log: string): Promise<StepResult | undefined> {
+    return this.check.test === undefined ? undefined : this.#run("test", this.check.test, log);
+  }
+
+  /** For whoever compiles into the build folder by other means than the build step. */
+  noteProducts(): void {
+    if (this.#contents !== undefined) this.#contents.hasProducts = true;
+  }
+
+  /** After an interrupted or unusable step, whose outputs may be half written. */
+  distrust(): void {
+    this.#contents = undefined;
+    this.built = undefined;
+  }
+
+  async close(): Promise<void> {
+    // The repository there borrows from one that ends with this run.
+    if (this.#settings.out !== undefined) await rm(join(this.root, ".git"), { recursive: true, force: true });
+    // Without the record the next run starts cold, which is no reason to fail this one.
+    await writeRecord(this.#recordPath, { contents: this.#contents } satisfies SlotRecord).catch(() => {});
+    await this.#slot.release();
+  }
+
+  get #recordPath(): string {
+    return join(this.#slot.dir, "slot.json");
+  }
+
+  get #setAside(): string {
+    return join(this.#slot.dir, "old-build");
+  }
+
+  async #empty(): Promise<void> {
+    this.#checkout = undefined;
+    await rm(join(this.#slot.dir, "work"), { recursive: true, force: true });
+  }
+
+  /** Gives what is left of `before`. */
+  async #place(revision: Revision, before: Contents | undefined): Promise<Contents | undefined> {
+    const checkout = (this.#checkout ??= await this.#settings.workspace.openCheckout(this.root));
+    await rm(this.#setAside, { recursive: true, force: true });
+    const trust = before === undefined ? "nothing" : await this.#trust(before, revision);
+    if (before?.buildDir === undefined || trust === "nothing") {
+      await checkout.switchTo(revision);
+      return undefined;
+    }
+    await awaitNextTick(this.#slot.dir);
+    if (trust === "objects") await rename(join(this.root, before.buildDir), this.#setAside);
+    await checkout.switchTo(revision, [before.buildDir]);
+    return { ...before, configured: trust === "all" };
+  }
+
+  async #trust(before: Contents, next: Revision): Promise<Trust> {
+    if (before.buildDir === undefined || before.buildDir === "." || this.check.build === undefined) return "nothing";
+    const buildDir = join(this.root, before.buildDir);
+    const configures = this.check.configure !== undefined;
+    if (!tracksDependencies(buildDir) || (configures && !before.configured)) return "nothing";
+    const trust = await trustFor(await this.checkout.changesTo(next.tree), this.checkout, buildDir);
+    if (trust === "all") return before.configuringWritesTree ? "objects" : "all";
+    return configures ? trust : "nothing";
+  }
+
+  async #run(name: StepName, command: string, log: string): Promise<StepResult> {
+    const line = name === "build" ? await keepingGoing(command, this.controlDir) : command;
+    const { exitCode, seconds } = await this.runner(name).shell(line, { cwd: this.root, log, mark: this.#mark });
+    if (this.#contents !== undefined && (name === "configure" || this.#contents.buildDir === undefined)) {
+      this.#contents.buildDir = this.check.buildDir ?? findBuildFolder(this.root, await this.checkout.strayPaths());
+    }
+    const record = { name, command, exitCode, seconds, log };
+    return readStep(record, { check: this.check, root: this.root, buildDir: this.buildDir });
+  }
+
+  /** ccache outlives a build folder, and its direct mode misses a header that shadows another. */
+  #compilerCache(): Environment {
+    return this.basis === "cold"
+      ? { CCACHE_DISABLE: "1", SCCACHE_RECACHE: "1" }
+      : { CCACHE_NODIRECT: "1", CCACHE_DIR: cacheFolder("ccache") };
+  }
+}

@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { createLogReader, type LogReading, uniqueFailures } from "@loadbearing/diagnostics";
+import { forEachLine, lastLines } from "@loadbearing/exec";
+import type { Check, Failure, Fault, StepRecord, TestRun } from "@loadbearing/model";
+import { compilePattern } from "./checks/resolve.ts";
+import { statusFailure, statusFault } from "./exit-status.ts";
+import { watchOutput } from "./output-rules.ts";
+import { readTestReports } from "./test-reports.ts";
+
+/** What one step showed. It passed if there is neither a failure nor a fault. */
+export interface StepResult extends TestRun {
+  record: StepRecord;
+  fault?: { kind: Fault; reason: string };
+}
+
+export interface StepPlace {
+  check: Check;
+  root: string;
+  /** Absolute. */
+  buildDir: string | undefined;
+}
+
+/** Turns a finished step's status and log into failures, or into the reason why it judged nothing. */
+export async function readStep(record: StepRecord, place: StepPlace): Promise<StepResult> {
+  const { check, root } = place;
+  const isTest = record.name === "test";
+  const reader = createLogReader({
+    step: record.name,
+    root,
+    directories: place.buildDir === undefined ? [] : [place.buildDir],
+    exists: (path) => existsSync(join(root, path)),
+    casePattern: isTest && check.casePattern !== undefined ? compilePattern(check.casePattern) : undefined,
+  });
+  const rules = watchOutput(isTest ? check : {});
+  await forEachLine(record.log, (line) => {
+    reader.line(line);
+    rules.line(line);
+  });
+  const reading = reader.finish();
+  if (isTest && check.testReports.length > 0) await readTestReports(check.testReports, root, reading);
+
+  // The exit status decides, unless the user said where the cases are: then a failing case counts by itself.
+  const casesDecide = isTest && (check.testReports.length > 0 || check.casePattern !== undefined);
+  const failures = reading.failures.filter(
+    (failure) => record.exitCode !== 0 || (casesDecide && failure.kind === "test"),
+  );
+  const fault = faultOf(record, check, reading, failures) ?? (casesDecide ? noCases(reading, failures) : undefined);
+  if (fault !== undefined) return { record, failures: [], cases: [], fault };
+
+  const ofStatus = statusFailure(record, check, failures);
+  if (ofStatus !== undefined) failures.push({ ...ofStatus, excerpt: await lastLines(record.log, 8) });
+  const ruled = rules.finish();
+  return {
+    record,
+    failures: uniqueFailures([...failures, ...ruled.failures]).map((failure) => ({
+      ...failure,
+      step: record.name,
+      log: record.log,
+    })),
+    cases: [...reading.cases, ...ruled.cases],
+  };
+}
+
+function faultOf(record: StepRecord, check: Check, reading: LogReading, failures: Failure[]): StepResult["fault"] {
+  if (record.exitCode !== 0 && reading.fault?.kind === "machine") return reading.fault;
+  // A script in git bisect's style says what it means by its status alone.
+  if (check.bisectCodes && record.name === "test") return statusFault(record, check);
+  if (record.exitCode === 0) {
+    if (record.name !== "test") return undefined;
+    const allSkipped = reading.cases.length > 0 && reading.cases.every((testCase) => testCase.status === "skip");
+    if (reading.fault?.kind === "no-tests") return reading.fault;
+    return allSkipped ? { kind: "no-tests", reason: "Every test was skipped." } : undefined;
+  }
+  // A program is also missing when it did not compile, and then the compile error is the finding.
+  if (failures.some(({ kind }) => kind === "compile" || kind === "link" || kind === "test")) return undefined;
+  return reading.fault ?? statusFault(record, check);
+}
+
+function noCases(reading: LogReading, failures: Failure[]): StepResult["fault"] {
+  if (reading.cases.length > 0 || failures.length > 0) return undefined;
+  return { kind: "no-tests", reason: "No test case was found by --test-report or --case-pattern." };
+}

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { readFile, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { type LogReading, readJUnit } from "@loadbearing/diagnostics";
+import { UsageError } from "@loadbearing/model";
+import picomatch from "picomatch";
+import { filesUnder } from "./scratch/build-folder.ts";
+
+async function findReports(globs: readonly string[], root: string): Promise<string[]> {
+  const found = new Set<string>();
+  for (const glob of globs) {
+    const { base, glob: pattern } = picomatch.scan(glob);
+    const start = join(root, base);
+    if (!existsSync(start)) continue;
+    if ((await stat(start)).isFile()) found.add(start);
+    else
+      for (const file of await filesUnder(start))
+        if (picomatch.isMatch(file, pattern || "**/*.xml")) found.add(join(start, file));
+  }
+  return [...found].sort();
+}
+
+/** A report that is in the tree, or that an earlier run left, must not be taken for this run's. */
+export async function removeTestReports(globs: readonly string[], root: string): Promise<void> {
+  for (const path of await findReports(globs, root)) await rm(path);
+}
+
+/** Puts the cases of the JUnit reports in place of those that the log named. */
+export async function readTestReports(globs: readonly string[], root: string, reading: LogReading): Promise<void> {
+  const paths = await findReports(globs, root);
+  if (paths.length === 0) return;
+  try {
+    const runs = await Promise.all(paths.map(async (path) => readJUnit(await readFile(path, "utf8"))));
+    reading.cases = runs.flatMap((run) => run.cases);
+    reading.failures = [
+      ...reading.failures.filter(({ kind }) => kind !== "test"),
+      ...runs.flatMap((run) => run.failures),
+    ];
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    // A crash tears the report too, and then the log tells what happened.
+    reading.fault ??= { kind: "no-tests", reason: `A test report cannot be read: ${error.message}` };
+  }
+}
