@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import { bundledLicences } from "./tools/bundled-licences.ts";
 
 // Everything is bundled: the package has no runtime dependencies, which tools/prepare.mjs relies on.
 export default defineConfig({
@@ -8,5 +9,6 @@ export default defineConfig({
   fixedExtension: false,
   dts: { eager: true },
   deps: { onlyBundle: false },
+  plugins: [bundledLicences()],
   logLevel: "warn",
 });

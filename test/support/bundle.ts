@@ -7,7 +7,7 @@ import manifest from "../../package.json" with { type: "json" };
 /** Lays the package out as it ships, so that end-to-end tests run the bundled command. */
 export default async function setup(project) {
   const folder = mkdtempSync(join(tmpdir(), "loadbearing-package-"));
-  await build({ outDir: join(folder, "dist"), dts: false });
+  await build({ outDir: join(folder, "dist"), dts: false, logLevel: "error" });
   for (const name of ["package.json", ...manifest.files.filter((file) => file !== "dist")]) {
     symlinkSync(resolve(name), join(folder, name));
   }
