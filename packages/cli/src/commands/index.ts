@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { registerCheck } from "./check.ts";
+import { registerDoctor, registerInit } from "./setup.ts";
 
 /** In the order of the help page. */
 export const COMMANDS: ((program: Command) => void)[] = [
@@ -8,4 +9,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerCheck,
   // Evidence
   // Setting up
+  registerInit,
+  registerDoctor,
 ];

@@ -1,7 +1,9 @@
 import type { CheckResult } from "./check.ts";
+import type { DoctorResult, InitResult } from "./setup.ts";
 
 export type * from "./check.ts";
 export type * from "./common.ts";
+export type * from "./setup.ts";
 
 /** What any job returns. `command` tells them apart. */
-export type Result = CheckResult;
+export type Result = CheckResult | DoctorResult | InitResult;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { didYouMean, list, messageOf, UsageError } from "@loadbearing/model";
-import { parse, TomlError } from "smol-toml";
+import { type Check, didYouMean, list, messageOf, UsageError } from "@loadbearing/model";
+import { parse, stringify, TomlError } from "smol-toml";
 import * as z from "zod/mini";
 
 export const CONFIG_FILE = "loadbearing.toml";
@@ -46,6 +46,29 @@ export async function readConfig(path: string): Promise<Map<string, CheckTable>>
   if (checks.size === 0)
     throw new UsageError(`${path} names no check. Add a [check.NAME] table, or run \`loadbearing init\`.`);
   return checks;
+}
+
+/** The text of a config file that holds one check. */
+export function formatConfig(check: Check): string {
+  const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
+    Object.keys(value).length > 0 ? value : undefined;
+  const table = {
+    configure: check.configure,
+    build: check.build,
+    test: check.test,
+    build_dir: check.buildDir,
+    fail_on: check.failOn,
+    pass_on: check.passOn,
+    test_report: unlessEmpty(check.testReports),
+    case_pattern: check.casePattern,
+    input: unlessEmpty(check.inputs),
+    timeout: check.timeout,
+    launcher: check.launcher,
+    test_launcher: check.testLauncher,
+    env: unlessEmpty(check.env),
+  } satisfies Record<keyof CheckTable, unknown>;
+  const heading = "# Each command runs in the root of a scratch checkout. Add a table for each configuration.";
+  return `${heading}\n${stringify({ check: { [check.name]: table } }).trimEnd()}\n`;
 }
 
 async function readToml(path: string): Promise<unknown> {

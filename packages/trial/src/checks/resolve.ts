@@ -12,16 +12,24 @@ export interface Place {
 
 /** The checks that the options ask for: from flags, else from the config file, else by detection. */
 export async function resolveChecks(options: CheckOptions, place: Place): Promise<Check[]> {
-  const hasCommands = [options.configure, options.build, options.test].some((command) => command !== undefined);
   const names = [...new Set(options.check)];
   const path = options.config === undefined ? join(place.root, CONFIG_FILE) : resolve(place.cwd, options.config);
 
-  if (options.config !== undefined || names.length > 0 || (!hasCommands && existsSync(path))) {
+  if (options.config !== undefined || names.length > 0 || (!hasCommands(options) && existsSync(path))) {
     return chooseTables(await readConfig(path), names, path).map(([name, table]) =>
       toCheck(name, "config", table, options),
     );
   }
-  if (hasCommands) return [toCheck("default", "flags", {}, options)];
+  return [await proposeCheck(options, place)];
+}
+
+function hasCommands(options: CheckOptions): boolean {
+  return [options.configure, options.build, options.test].some((command) => command !== undefined);
+}
+
+/** The check that the flags give, or else the usual one for the project, whatever a config file says. */
+export async function proposeCheck(options: CheckOptions, place: Place): Promise<Check> {
+  if (hasCommands(options)) return toCheck("default", "flags", {}, options);
 
   const detected = detectProject(place.root);
   if (detected === undefined) {
@@ -35,7 +43,7 @@ export async function resolveChecks(options: CheckOptions, place: Place): Promis
     type: "note",
     text: `Detected ${detected.kind}. The check is: ${commandsOf(check).join(" ; ")}`,
   });
-  return [check];
+  return check;
 }
 
 export function commandsOf(check: Check): string[] {
