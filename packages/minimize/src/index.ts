@@ -1,1 +1,3 @@
-export {};
+export { minimize } from "./minimize.ts";
+export { type Answer, type Ask, type Subset, without } from "./subsets.ts";
+export { mostQuestions, type Oracle, type Role, Survey } from "./survey.ts";
