@@ -3,6 +3,7 @@ import type { DoctorResult, InitResult } from "./setup.ts";
 
 export type * from "./check.ts";
 export type * from "./common.ts";
+export type * from "./prove.ts";
 export type * from "./setup.ts";
 
 /** What any job returns. `command` tells them apart. */

@@ -1,0 +1,111 @@
+import type { Failure } from "../failure.ts";
+import type { Basis } from "../trial.ts";
+import type { ChangeSummary, Evidence, ResultBase } from "./common.ts";
+
+export type ProveVerdict = "proven" | "passes-without" | "fails-with" | "wrong-failure" | "inconclusive";
+
+export type PartVerdict = "load-bearing" | "redundant" | "not-needed" | "kept" | "inconclusive";
+
+export type SideStatus = "pass" | "fail" | "unusable" | "not-run";
+
+/** The checks on one end of the change. */
+export interface ProveSide {
+  /** As the checks ended, so `fail` even where every failure is allowed. */
+  status: SideStatus;
+  failures: Failure[];
+  /** Why it is `unusable`. */
+  reason?: string;
+}
+
+export interface ProvePart {
+  file: string;
+  /** Its first changed line in the new file: for a deletion the line after it, and 0 where there are no hunks. */
+  line: number;
+  verdict: PartVerdict;
+  /** Left out where the verdict rests on no build. */
+  basis?: Basis;
+  /** Why it is `kept` or `inconclusive`, and, where that is known, why it is `not-needed`. */
+  reason?: string;
+  /** What goes wrong in the whole change without this part. Empty where that passes or was not tried. */
+  failures: Failure[];
+  /** Whether those include a failure that the change fixes, or are all others. */
+  bringsBack?: "original" | "another";
+  /** How each check ends on the whole change without this part. */
+  checks: { name: string; without: SideStatus }[];
+  /** Its hunks, in unified form. */
+  diff: string;
+}
+
+export type CaseStatus = "pass" | "fail" | "skip" | "flaky" | "absent";
+
+export interface CaseCounts {
+  runs: number;
+  failed: number;
+}
+
+export interface ProveCase {
+  name: string;
+  /** The check that it belongs to, where there are several. */
+  check?: string;
+  without: CaseStatus;
+  with: CaseStatus;
+  counts: { without: CaseCounts; with: CaseCounts };
+  /** The kept files gain its name. */
+  new: boolean;
+}
+
+/** One tree that the job built: the base, the kept parts, any carried changes, and some other parts. */
+export interface ProveSubset {
+  /** Positions in `ProveResult.parts`, the kept ones included. */
+  parts: number[];
+  /** As the search took it: `pass` despite an allowed failure, and `unusable` where the tree was not judged. */
+  status: "pass" | "fail" | "unusable";
+  basis: Basis;
+  /** Numbers in `evidence.trials`, one for each check that was run on it. */
+  trials: number[];
+}
+
+/** The options that decide the verdict and the exit status, besides the checks. */
+export interface ProveSettings {
+  expect: string[];
+  allowFailure: string[];
+  repeat: number;
+  /** What each carried change is. */
+  carry: string[];
+  by: "change" | "file" | "hunk" | "line";
+  strict: boolean;
+}
+
+export interface ProveResult extends ResultBase<"prove"> {
+  verdict: ProveVerdict;
+  /** Why it is `inconclusive` or `wrong-failure`. */
+  reason?: string;
+  /** Left out if nothing was built. */
+  basis?: Basis;
+  /** How many times a check was run, cache hits not counted. */
+  trials: number;
+  change: ChangeSummary;
+  settings: ProveSettings;
+  without: ProveSide;
+  with: ProveSide;
+  /** Only `without` has these, and `with` got far enough to show that. */
+  fixed: Failure[];
+  remaining: Failure[];
+  introduced: Failure[];
+  /** Only `without` has these, but `with` did not reach them, so they are not known to be fixed. */
+  notReached: Failure[];
+  /** Those of `introduced` that `without` did not reach, so that they may be older than the change. */
+  uncovered: Failure[];
+  parts: ProvePart[];
+  cases: ProveCase[];
+  checks: { name: string; verdict: ProveVerdict; reason?: string }[];
+  /** The passing subsets found from which nothing can be dropped, smallest first, as positions in `parts`. Kept parts are left out. */
+  minimalSubsets: number[][];
+  /** Where `--minimal` wrote its patch. */
+  minimalPatch?: string;
+  /** In the order in which they were tried. One that was built warm and then cold is here twice. */
+  subsets: ProveSubset[];
+  /** Numbers in `evidence.trials` of the trials that the verdicts rest on. */
+  decisiveTrials: number[];
+  evidence: Evidence;
+}
