@@ -21,6 +21,8 @@ export interface Evidence {
   checks: Check[];
   toolchain: Tool[];
   trials: TrialRecord[];
+  /** The numbers of the trials that the verdict rests on, which a replay runs again. Left out: all of them. */
+  decisive?: number[];
   seconds: number;
 }
 
