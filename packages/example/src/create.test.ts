@@ -30,9 +30,11 @@ test("the series leaves out no patch of the history", () => {
 });
 
 test("the table of checks says what loadbearing.toml says", () => {
-  const tables = Object.values(CHECKS).map(({ name, casePattern, failOn, ...commands }: any) => [
-    name,
-    { ...commands, case_pattern: casePattern, fail_on: failOn },
-  ]);
+  const tables = [{ ...CHECKS.gfx906, name: "default" }, ...Object.values(CHECKS)].map(
+    ({ name, casePattern, failOn, ...commands }: any) => [
+      name,
+      { ...commands, case_pattern: casePattern, fail_on: failOn },
+    ],
+  );
   expect(parse(readFileSync(join(project.dir, "loadbearing.toml"), "utf8")).check).toEqual(Object.fromEntries(tables));
 });
