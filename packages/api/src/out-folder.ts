@@ -2,14 +2,14 @@ import { mkdirSync, readdirSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, UsageError } from "@loadbearing/model";
 
-/** Makes the folder that `--out` names, and gives its real path. One with anything in it is never written to. */
-export function claimOutFolder(cwd: string, name: string): string {
+/** Makes the folder that an option names, and gives its real path. One with anything in it is never written to. */
+export function claimOutFolder(cwd: string, name: string, option = "--out"): string {
   const path = resolve(cwd, name);
   try {
     mkdirSync(path, { recursive: true });
   } catch (error) {
-    throw new UsageError(`Cannot make the folder for --out: ${messageOf(error)}. Name another.`);
+    throw new UsageError(`Cannot make the folder for ${option}: ${messageOf(error)}. Name another.`);
   }
-  if (readdirSync(path).length > 0) throw new UsageError(`${path} is not empty. Give --out a new or empty folder.`);
+  if (readdirSync(path).length > 0) throw new UsageError(`${path} is not empty. Give ${option} a new or empty folder.`);
   return realpathSync(path);
 }

@@ -1,14 +1,22 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, UsageError } from "@loadbearing/model";
 
+const borrowedRoot = new AsyncLocalStorage<string>();
+
+/** Gives `work` a cache of its own. Other jobs of this process keep the usual one. */
+export function withCacheRoot<Value>(root: string, work: () => Promise<Value>): Promise<Value> {
+  return borrowedRoot.run(root, work);
+}
+
 /** Where the cache and the scratch trees live. It may not exist yet. */
 export function cacheRoot(): string {
-  const { LOADBEARING_CACHE_DIR: chosen, XDG_CACHE_HOME: xdg } = process.env;
+  const chosen = borrowedRoot.getStore() ?? process.env.LOADBEARING_CACHE_DIR;
   if (chosen) return resolve(chosen);
   const usual = process.platform === "darwin" ? join(homedir(), "Library", "Caches") : join(homedir(), ".cache");
-  return join(xdg || usual, "loadbearing");
+  return join(process.env.XDG_CACHE_HOME || usual, "loadbearing");
 }
 
 /** A folder of the cache, made if need be and private to this user. Tools print real paths, so this is one. */

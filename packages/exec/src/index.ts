@@ -1,4 +1,4 @@
-export { cacheFolder, cacheRoot, newRunFolder } from "./cache-folder.ts";
+export { cacheFolder, cacheRoot, newRunFolder, withCacheRoot } from "./cache-folder.ts";
 export { endProcesses } from "./descendants.ts";
 export { type Environment, inheritedEnvironment } from "./environment.ts";
 export { type Launcher, LauncherError } from "./launcher.ts";
