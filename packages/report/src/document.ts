@@ -20,6 +20,8 @@ export interface Document {
 
 export type Tone = "good" | "bad" | "unsure" | "quiet";
 
+export const TONE_OF_STATUS: Record<Document["status"], Tone> = { 0: "good", 1: "bad", 3: "unsure" };
+
 /** `code` marks a path, symbol or command. A tone is never the only sign of what a cell means. */
 export type Cell = string | { text: string; tone?: Tone; code?: boolean };
 
@@ -45,6 +47,10 @@ export interface Item {
 
 export function code(text: string): Cell {
   return { text, code: true };
+}
+
+export function styleOf(cell: Cell): { code?: boolean; tone?: Tone } {
+  return typeof cell === "string" ? {} : cell;
 }
 
 export function textOf(cell: Cell): string {

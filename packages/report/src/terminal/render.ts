@@ -1,49 +1,140 @@
-import { describeFailure } from "@loadbearing/diagnostics";
-import type { Result } from "@loadbearing/model";
-import { type Block, textOf } from "../document.ts";
+import { count, type Failure, type Result } from "@loadbearing/model";
+import { type Block, type Cell, type Document, type NextStep, styleOf, textOf, TONE_OF_STATUS } from "../document.ts";
+import { failureText, logsOf } from "../failures.ts";
+import { printable, printableLine } from "../printable.ts";
+import { changeOf, costOf, evidenceOf, notesOf } from "../provenance.ts";
 import { view } from "../views/index.ts";
+import { type Paint, painter } from "./paint.ts";
+import { renderTable } from "./table.ts";
+import { wrap, wrapCommand } from "./wrap.ts";
 
 export interface TerminalStyle {
   colour: boolean;
   width: number;
 }
 
-export function renderTerminal(result: Result, _style: TerminalStyle): string {
-  const { headline, blocks, notShown, nextSteps } = view(result);
-  const next = nextSteps.map(({ text, command }) => (command === undefined ? text : `${text}\n  ${command}`));
-  const sections = [
-    headline,
-    ...blocks.map(renderBlock),
-    ...result.notes,
-    ...notShown.map((text) => `Not shown: ${text}`),
-    ...next,
+const INDENT = "  ";
+const NARROWEST = 40;
+/** Prose is wrapped here even where the terminal is wider. */
+const WIDEST_PROSE = 100;
+/** So many failures of a block come with the tool's own lines, and so many are named at all. */
+const FAILURES_IN_FULL = 5;
+const FAILURES_NAMED = 20;
+
+export function renderTerminal(result: Result, style: TerminalStyle, document: Document = view(result)): string {
+  const page = new Page(style);
+  const change = changeOf(result);
+  const evidence = evidenceOf(result);
+  const facts = [
+    ...(change === undefined || document.headline.includes(change.description) ? [] : [`Of ${change.description}.`]),
+    ...(evidence === undefined || evidence.trials.length === 0 ? [] : [`${costOf(evidence)}.`]),
   ];
-  return `${sections.join("\n\n")}\n`;
+  const sections = [
+    page.headline(document),
+    ...document.blocks.map((block) => page.block(block)),
+    page.list("Notes", notesOf(result)),
+    page.list("Not shown", document.notShown),
+    facts.flatMap((fact) => page.aside(fact)),
+    page.nextSteps(document.nextSteps),
+  ];
+  return joinSections(sections);
 }
 
-function renderBlock(block: Block): string {
-  if (block.type === "paragraph") return block.text;
-  const lines = linesOf(block).map((line) => `  ${line}`);
-  return [...(block.title === undefined ? [] : [block.title]), ...lines].join("\n");
+/** Blocks that are no part of a result, such as a question. */
+export function renderBlocks(blocks: readonly Block[], style: TerminalStyle): string {
+  const page = new Page(style);
+  return joinSections(blocks.map((block) => page.block(block)));
 }
 
-function linesOf(block: Exclude<Block, { type: "paragraph" }>): string[] {
-  switch (block.type) {
-    case "code":
-      return block.text.split("\n");
-    case "list":
-      return block.items.map(textOf);
-    case "failures":
-      return block.failures.map(describeFailure);
-    case "table": {
-      const rows = [block.columns, ...block.rows.map((row) => row.map(textOf))];
-      const widths = block.columns.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-      return rows.map((row) =>
-        row
-          .map((text, column) => text.padEnd(widths[column] ?? 0))
-          .join("  ")
-          .trimEnd(),
-      );
+function joinSections(sections: string[][]): string {
+  const texts = sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
+  return `${texts.join("\n\n")}\n`;
+}
+
+/** Each method gives the lines of one section. */
+class Page {
+  readonly #width: number;
+  readonly #paint: Paint;
+
+  constructor({ colour, width }: TerminalStyle) {
+    this.#width = Math.max(NARROWEST, width);
+    this.#paint = painter(colour);
+  }
+
+  headline({ headline, status }: Document): string[] {
+    const [first = "", ...rest] = this.#prose(headline);
+    const verdict = /^[^:]{1,30}:/.exec(first)?.[0] ?? "";
+    const lines = [this.#paint(verdict, TONE_OF_STATUS[status]) + first.slice(verdict.length), ...rest];
+    return lines.map((line) => this.#paint(line, "strong"));
+  }
+
+  block(block: Block): string[] {
+    switch (block.type) {
+      case "paragraph":
+        return this.#prose(block.text);
+      case "code":
+        return this.#titled(block.title, indent(printable(block.text).trimEnd().split("\n")));
+      case "list":
+        return this.list(block.title, block.items);
+      case "failures":
+        return this.#titled(block.title, this.#failures(block.failures));
+      case "table": {
+        if (block.rows.length === 0) return [];
+        const lines = renderTable(block.columns, block.rows, this.#width - INDENT.length, this.#paint);
+        return this.#titled(block.title, indent(lines));
+      }
     }
   }
+
+  list(title: string | undefined, items: readonly Cell[]): string[] {
+    const lines = items.flatMap((item) => {
+      const { code, tone } = styleOf(item);
+      const own = code ? indent([printableLine(textOf(item))]) : this.#prose(textOf(item), `${INDENT}- `);
+      return own.map((line) => this.#paint(line, tone));
+    });
+    return this.#titled(title, lines);
+  }
+
+  aside(text: string): string[] {
+    return this.#prose(text).map((line) => this.#paint(line, "quiet"));
+  }
+
+  nextSteps(steps: readonly NextStep[]): string[] {
+    const margin = INDENT.repeat(3);
+    const lines = steps.flatMap(({ text, command }) => [
+      ...this.#prose(text, `${INDENT}- `),
+      ...(command === undefined ? [] : indent(wrapCommand(printable(command), this.#width - margin.length), margin)),
+    ]);
+    return this.#titled("Next", lines);
+  }
+
+  #failures(failures: readonly Failure[]): string[] {
+    const margin = INDENT.repeat(2);
+    const lines = failures.slice(0, FAILURES_NAMED).flatMap((failure, position) => {
+      const { summary, lines: printed, cause } = failureText(failure);
+      return [
+        ...this.#prose(summary, INDENT, margin),
+        ...indent(position < FAILURES_IN_FULL ? printed : [], margin).map((line) => this.#paint(line, "quiet")),
+        ...(cause === undefined ? [] : this.#prose(`Cause: ${cause}`, margin)),
+      ];
+    });
+    const unnamed = failures.length - FAILURES_NAMED;
+    if (unnamed > 0) lines.push(`${INDENT}… and ${count(unnamed, "more failure")}, which --json lists.`);
+    const logs = logsOf(failures).map((log) => this.#paint(`${INDENT}Log: ${printableLine(log)}`, "quiet"));
+    return [...lines, ...logs];
+  }
+
+  #titled(title: string | undefined, lines: string[]): string[] {
+    if (title === undefined || lines.length === 0) return lines;
+    return [...this.#prose(title).map((line) => this.#paint(line, "strong")), ...lines];
+  }
+
+  #prose(text: string, first = "", later = " ".repeat(first.length)): string[] {
+    const width = Math.min(this.#width, WIDEST_PROSE) - Math.max(first.length, later.length);
+    return wrap(printable(text), width).map((line, position) => (position === 0 ? first : later) + line);
+  }
+}
+
+function indent(lines: readonly string[], margin = INDENT): string[] {
+  return lines.map((line) => (line === "" ? "" : margin + line));
 }

@@ -1,0 +1,75 @@
+import { gunzipSync, gzipSync } from "node:zlib";
+import { codeOf, UsageError } from "@loadbearing/model";
+import { Header, Parser } from "tar";
+
+/** The most that a bundle may hold, packed or unpacked. */
+export const BUNDLE_LIMIT: number = 128 * 2 ** 20;
+export const BUNDLE_LIMIT_TEXT = `${BUNDLE_LIMIT / 2 ** 20} MiB`;
+
+const BLOCK = 512;
+const PLAIN_NAME = /^(?:\.\/)?([\w.-]+(?:\/[\w.-]+)*)$/;
+
+export function isGzip(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+/** The same files give the same bytes: the archive has no times and no owners. */
+export function pack(files: ReadonlyMap<string, Buffer>): Buffer {
+  const blocks = [...files].flatMap(([path, content]) => {
+    const header = Buffer.alloc(BLOCK);
+    new Header({ path, type: "File", mode: 0o644, uid: 0, gid: 0, size: content.length, mtime: new Date(0) }).encode(
+      header,
+    );
+    return [header, content, Buffer.alloc(-content.length & (BLOCK - 1))];
+  });
+  const archive = Buffer.concat([...blocks, Buffer.alloc(2 * BLOCK)]);
+  if (archive.length > BUNDLE_LIMIT) {
+    throw new UsageError(`The bundle would hold more than ${BUNDLE_LIMIT_TEXT}. Use --html for a change this large.`);
+  }
+  return gzipSync(archive);
+}
+
+/** Unpacks into memory, so that no name or link in the archive can reach a file. */
+export function unpack(bytes: Buffer, source: string): Promise<Map<string, Buffer>> {
+  const archive = inflate(bytes, source);
+  const files = new Map<string, Buffer>();
+  return new Promise((resolve, reject) => {
+    const refuse = (why: string): void => reject(notABundle(source, why));
+    // The parser would inflate a second layer by itself, and with no limit.
+    if (!/^[\w./-]{2}/.test(archive.toString("latin1", 0, 2))) return refuse("it is no tar archive");
+    const parser = new Parser({ strict: true, brotli: false, zstd: false });
+    parser.on("error", () => refuse("it is no whole tar archive"));
+    parser.on("end", () => resolve(files));
+    parser.on("entry", (entry) => {
+      const name = PLAIN_NAME.exec(entry.path)?.[1];
+      const chunks: Buffer[] = [];
+      entry.on("data", (chunk: Buffer) => chunks.push(chunk));
+      entry.on("end", () => {
+        if (entry.type === "Directory") return;
+        const isPlain = entry.type === "File" && name !== undefined && !name.split("/").includes("..");
+        if (!isPlain) refuse(`${JSON.stringify(entry.path)} is not a plain file inside it`);
+        else if (files.has(name)) refuse(`it has ${name} twice`);
+        else files.set(name, Buffer.concat(chunks));
+      });
+    });
+    parser.end(archive);
+  });
+}
+
+export function notABundle(source: string, why: string): UsageError {
+  return new UsageError(`${source} is not a bundle of loadbearing: ${why}. Ask for the file that --bundle wrote.`);
+}
+
+export function tooLarge(source: string): UsageError {
+  return new UsageError(`${source} holds more than ${BUNDLE_LIMIT_TEXT}, which no bundle may. Ask for another.`);
+}
+
+function inflate(bytes: Buffer, source: string): Buffer {
+  if (!isGzip(bytes)) throw notABundle(source, "it is no .tgz file");
+  try {
+    return gunzipSync(bytes, { maxOutputLength: BUNDLE_LIMIT });
+  } catch (error) {
+    if (codeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge(source);
+    throw new UsageError(`${source} is truncated or damaged. Download it again.`);
+  }
+}

@@ -1,0 +1,42 @@
+import { describeFailure } from "@loadbearing/diagnostics";
+import type { Failure } from "@loadbearing/model";
+import { printable } from "./printable.ts";
+
+const EXCERPT_LINES = 12;
+
+/** A failure as every format shows it. */
+export interface FailureText {
+  /** Its place and message, on one line. */
+  summary: string;
+  /** The decisive lines as the tool printed them, less the one that `summary` stands for. */
+  lines: string[];
+  /** Why it happens, where that is known. */
+  cause: string | undefined;
+}
+
+export function failureText(failure: Failure): FailureText {
+  const { check, excerpt, output, explanation, message, unit, file } = failure;
+  const printed = printable(excerpt ?? output ?? "").split("\n");
+  const repeated = message === "" ? -1 : printed.findIndex((line) => line.includes(message));
+  const lines = printed.filter((line, position) => position !== repeated && line.trim() !== "");
+  const isInHeader = unit !== undefined && file !== undefined && file !== unit;
+  return {
+    summary: [
+      check === undefined ? "" : `[${check}] `,
+      describeFailure(failure),
+      isInHeader && !lines.some((line) => line.includes(unit)) ? ` (compiling ${unit})` : "",
+    ].join(""),
+    lines: lines.length > EXCERPT_LINES ? [...lines.slice(0, EXCERPT_LINES - 1), "…"] : lines,
+    cause: explanation?.detail,
+  };
+}
+
+/** The same as lines of plain text. */
+export function failureLines(failure: Failure): string[] {
+  const { summary, lines, cause } = failureText(failure);
+  return [summary, ...lines.map((line) => `  ${line}`), ...(cause === undefined ? [] : [`  Cause: ${cause}`])];
+}
+
+export function logsOf(failures: readonly Failure[]): string[] {
+  return [...new Set(failures.flatMap((failure) => failure.log ?? []))];
+}

@@ -1,0 +1,48 @@
+import { count, type Failure } from "@loadbearing/model";
+import type { Document } from "./document.ts";
+import { printable } from "./printable.ts";
+
+/** The text of a log that a result names, if it is still to be had. */
+export type LogSource = (path: string) => string | undefined;
+
+export interface ShownLog {
+  path: string;
+  title: string;
+  failures: Failure[];
+}
+
+const LONGEST_LINE = 2000;
+
+/** The logs behind the failures that a document shows. */
+export function shownLogs({ blocks }: Document): ShownLog[] {
+  const logs = new Map<string, ShownLog>();
+  for (const block of blocks) {
+    if (block.type !== "failures") continue;
+    for (const failure of block.failures) {
+      const { log: path, step = "full" } = failure;
+      if (path === undefined) continue;
+      const log = logs.get(path) ?? { path, title: `${block.title}: the ${step} log`, failures: [] };
+      log.failures.push(failure);
+      logs.set(path, log);
+    }
+  }
+  return [...logs.values()];
+}
+
+/** At most `limit` lines of a log: from a little before its first failure, or else its end. */
+export function logExtract(log: string, failures: readonly Failure[], limit: number): string {
+  const lines = printable(log).trimEnd().split("\n");
+  const messages = failures.slice(0, 20).flatMap(({ message, test }) => test ?? (message || []));
+  const first = lines.findIndex((line) => messages.some((message) => line.includes(message)));
+  const start = Math.max(0, Math.min(first < 0 ? Infinity : first - Math.floor(limit / 4), lines.length - limit));
+  const leftOut = (amount: number): string[] => (amount > 0 ? [`[… ${count(amount, "line")} left out]`] : []);
+  return [
+    ...leftOut(start),
+    ...lines.slice(start, start + limit).map((line) => clip(line, LONGEST_LINE)),
+    ...leftOut(lines.length - start - limit),
+  ].join("\n");
+}
+
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit)}[… ${count(text.length - limit, "character")} left out]`;
+}

@@ -1,0 +1,193 @@
+import { count, duration, type Evidence, type Failure, type Result, shortId, VERSION } from "@loadbearing/model";
+import { type Block, type Cell, type Document, styleOf, textOf } from "../document.ts";
+import { failureLines } from "../failures.ts";
+import { clip, logExtract, type LogSource, shownLogs } from "../logs.ts";
+import {
+  costOf,
+  decisiveTrials,
+  evidenceOf,
+  notesOf,
+  outcomeOf,
+  settingsText,
+  subjectOf,
+  toolchainOf,
+} from "../provenance.ts";
+import { view } from "../views/index.ts";
+import * as md from "./syntax.ts";
+
+/** GitHub takes 65,536 characters in a comment. This is in bytes, and leaves room for a few words of the author's. */
+export const MARKDOWN_LIMIT = 64_000;
+
+/** How much of each thing is shown. */
+interface Allowance {
+  logLines: number;
+  rows: number;
+  characters: number;
+}
+
+/** The first that fits is used: logs give way first, then rows, and only then is any text shortened. */
+const ALLOWANCES: Allowance[] = [
+  { logLines: 80, rows: 500, characters: 20_000 },
+  { logLines: 30, rows: 200, characters: 20_000 },
+  { logLines: 10, rows: 60, characters: 8000 },
+  { logLines: 0, rows: 20, characters: 4000 },
+  { logLines: 0, rows: 5, characters: 1000 },
+];
+
+const REST = "`--html` and `--json` have all";
+
+export function renderMarkdown(result: Result, logs: LogSource, document: Document = view(result)): string {
+  let sections: string[] = [];
+  const joined = (): string => `${sections.join("\n\n")}\n`;
+  for (const allowance of ALLOWANCES) {
+    sections = new Page(allowance).sections(result, document, logs).filter((section) => section !== "");
+    if (Buffer.byteLength(joined()) <= MARKDOWN_LIMIT) return joined();
+  }
+  // So many blocks that even a few lines of each are too long. The last ones go, and the limits of the claim stay.
+  const blocks = document.blocks.slice(0, Math.floor(document.blocks.length / 2));
+  const notShown = [
+    ...new Set(["The later sections, which did not fit here: see --html or --json.", ...document.notShown]),
+  ];
+  if (document.blocks.length > 0) return renderMarkdown(result, logs, { ...document, blocks, notShown });
+  while (Buffer.byteLength(joined()) > MARKDOWN_LIMIT) sections.pop();
+  return joined();
+}
+
+class Page {
+  readonly #allowance: Allowance;
+
+  constructor(allowance: Allowance) {
+    this.#allowance = allowance;
+  }
+
+  sections(result: Result, document: Document, logs: LogSource): string[] {
+    const evidence = evidenceOf(result);
+    const steps = document.nextSteps.slice(0, this.#allowance.rows).map(({ text, command }) => {
+      const fence = command === undefined ? "" : `\n${this.#fenced(command, "sh")}`.replaceAll("\n", "\n  ");
+      return `- ${this.#text(text)}${fence}`;
+    });
+    const cost = evidence === undefined || evidence.trials.length === 0 ? "" : `: ${costOf(evidence)}`;
+    const maker = `loadbearing ${evidence?.version ?? VERSION}, ${result.command}${cost}`;
+    return [
+      this.#headline(document.headline),
+      ...document.blocks.map((block) => this.#block(block)),
+      this.#list("Notes", notesOf(result)),
+      this.#list("Not shown", document.notShown),
+      this.#titled("Next", steps.join("\n")),
+      this.#method(result),
+      evidence === undefined ? "" : this.#trials(evidence),
+      ...this.#logs(document, logs),
+      `<sub>${this.#text(maker)}</sub>`,
+    ];
+  }
+
+  #headline(headline: string): string {
+    const [, verdict, claim = ""] = /^([^:]{1,30}): (.*)$/s.exec(headline) ?? [];
+    if (verdict === undefined) return `### ${this.#text(headline)}`;
+    return `**${this.#text(verdict)}:** ${this.#text(claim)}`;
+  }
+
+  #block(block: Block): string {
+    switch (block.type) {
+      case "paragraph":
+        return this.#text(block.text);
+      case "code":
+        return this.#titled(block.title, this.#fenced(block.text));
+      case "list":
+        return this.#list(block.title, block.items);
+      case "table":
+        return this.#titled(block.title, this.#table(block.columns, block.rows));
+      case "failures":
+        return this.#titled(block.title, this.#failures(block.failures));
+    }
+  }
+
+  #table(columns: string[], rows: Cell[][]): string {
+    if (rows.length === 0) return "";
+    const kept = new Set(rows.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, this.#allowance.rows));
+    const cells = rows.filter((row) => kept.has(row)).map((row) => row.map((cell) => this.#cell(cell, md.codeInTable)));
+    return md.table(columns.map(md.text), cells) + leftOut(rows.length - cells.length, "row");
+  }
+
+  #list(title: string | undefined, items: readonly Cell[]): string {
+    const lines = items.slice(0, this.#allowance.rows).map((item) => `- ${this.#cell(item, md.code)}`);
+    return this.#titled(title, lines.join("\n") + leftOut(items.length - lines.length, "line"));
+  }
+
+  #failures(failures: readonly Failure[]): string {
+    if (failures.length === 0) return "";
+    const shown = failures.slice(0, Math.ceil(this.#allowance.rows / 10));
+    const lines = shown.flatMap(failureLines).map((line) => clip(line, this.#allowance.characters));
+    return this.#fenced(lines.join("\n")) + leftOut(failures.length - shown.length, "failure");
+  }
+
+  /** The exact trees, commands and tools. */
+  #method(result: Result): string {
+    const checks = (evidenceOf(result)?.checks ?? []).slice(0, this.#allowance.rows);
+    const facts = [
+      ...subjectOf(result).map(
+        ({ name, value, isId }) => `- ${name}: ${this.#cell({ text: value, code: isId }, md.code)}`,
+      ),
+      ...toolchainOf(result).map(({ name, version }) => `- ${md.code(name)}: ${this.#text(version)}`),
+    ];
+    const commands = checks.map((check) => {
+      const name = check.name === "default" && checks.length === 1 ? "" : `# check ${check.name}\n`;
+      return this.#fenced(name + settingsText(check));
+    });
+    return this.#titled("What was run", [...commands, facts.join("\n")].join("\n\n").trim());
+  }
+
+  #trials(evidence: Evidence): string {
+    if (evidence.trials.length === 0) return "";
+    const decisive = new Set(decisiveTrials(evidence));
+    const rows = evidence.trials.map((trial): Cell[] => [
+      { text: String(trial.number), tone: decisive.has(trial) ? "good" : "quiet" },
+      evidence.checks.length > 1 ? `${trial.label} [${trial.check}]` : trial.label,
+      { text: shortId(trial.tree), code: true },
+      trial.units === undefined ? trial.basis : `${trial.basis}, ${count(trial.units.length, "unit")} only`,
+      outcomeOf(trial),
+      trial.cached ? "cached" : duration(trial.seconds),
+    ]);
+    const note = evidence.decisive === undefined ? "" : "\n\nThe verdict rests on those with a bold number.";
+    return md.folded("Trials", this.#table(["#", "trial", "tree", "built", "outcome", "time"], rows) + note);
+  }
+
+  #logs(document: Document, logs: LogSource): string[] {
+    const { logLines } = this.#allowance;
+    return shownLogs(document)
+      .slice(0, logLines / 5)
+      .map(({ path, title, failures }) => {
+        const log = logs(path);
+        return log?.trim() ? md.folded(title, this.#fenced(logExtract(log, failures, logLines))) : "";
+      });
+  }
+
+  #cell(cell: Cell, asCode: (text: string) => string): string {
+    const { code = false, tone = "quiet" } = styleOf(cell);
+    const lines = clip(textOf(cell), this.#allowance.characters).split("\n");
+    const text = lines.map(code ? asCode : md.text).join("<br>");
+    return tone === "quiet" || code || text === "" ? text : `**${text}**`;
+  }
+
+  #titled(title: string | undefined, content: string): string {
+    return title === undefined || content === "" ? content : `#### ${this.#text(title)}\n\n${content}`;
+  }
+
+  #text(text: string): string {
+    return md.text(clip(text, this.#allowance.characters));
+  }
+
+  #fenced(text: string, language?: string): string {
+    return md.fenced(clip(text, this.#allowance.characters), language);
+  }
+}
+
+/** Where a table is cut, the rows that carry the verdict stay. */
+function urgency(row: readonly Cell[]): number {
+  const tones = row.map((cell) => styleOf(cell).tone);
+  return (["good", "unsure", "bad"] as const).findLastIndex((tone) => tones.includes(tone));
+}
+
+function leftOut(amount: number, noun: string): string {
+  return amount > 0 ? `\n\n… and ${count(amount, `more ${noun}`)}: ${REST}.` : "";
+}

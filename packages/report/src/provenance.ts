@@ -1,0 +1,106 @@
+import {
+  type ChangeSummary,
+  type Check,
+  count,
+  duration,
+  type Evidence,
+  type Result,
+  type Tool,
+  type TrialRecord,
+} from "@loadbearing/model";
+import { spelledOut } from "./printable.ts";
+
+/** The fields that several kinds of result share, and that no view repeats. */
+interface Shared {
+  notes: string[];
+  change?: ChangeSummary;
+  evidence?: Evidence;
+  toolchain?: Tool[];
+}
+
+export function changeOf(result: Result): ChangeSummary | undefined {
+  return (result as Shared).change;
+}
+
+export function evidenceOf(result: Result): Evidence | undefined {
+  return (result as Shared).evidence;
+}
+
+export function toolchainOf(result: Result): Tool[] {
+  return evidenceOf(result)?.toolchain ?? (result as Shared).toolchain ?? [];
+}
+
+export function notesOf(result: Result): string[] {
+  const repairs = changeOf(result)?.repairs ?? [];
+  const mended = repairs.filter((repair) => !result.notes.some((note) => note.includes(repair)));
+  return [...result.notes, ...mended.map((repair) => `The patch was mended: ${repair}`)];
+}
+
+/** The trials that the verdict rests on. */
+export function decisiveTrials({ trials, decisive }: Evidence): TrialRecord[] {
+  return decisive === undefined ? trials : trials.filter((trial) => decisive.includes(trial.number));
+}
+
+/** Such as "5 trials (3 cold, 2 warm, 1 from the cache) in 4.1 s". */
+export function costOf({ trials, seconds }: Evidence): string {
+  const amounts = {
+    cold: trials.filter((trial) => trial.basis === "cold").length,
+    warm: trials.filter((trial) => trial.basis === "warm").length,
+  };
+  const cached = trials.filter((trial) => trial.cached).length;
+  const bases = Object.entries(amounts)
+    .filter(([, amount]) => amount > 0)
+    .map(([basis, amount]) => (amount === trials.length ? basis : `${amount} ${basis}`));
+  const recalled = cached === 0 ? "" : `; ${cached === trials.length ? "" : `${cached} `}from the cache`;
+  return `${count(trials.length, "trial")} (${bases.join(", ")}${recalled}) in ${duration(seconds)}`;
+}
+
+export function outcomeOf({ outcome }: TrialRecord): string {
+  return outcome.status === "fail" ? `fail (${count(outcome.failures.length, "failure")})` : outcome.status;
+}
+
+const FIRST_SETTINGS = ["env", "launcher", "configure", "build", "testLauncher", "test"];
+
+/** Every setting of a check, whatever it is, under the name that `loadbearing.toml` gives it. */
+function settingsOf({ name: _name, origin: _origin, env, ...rest }: Check): [name: string, value: string][] {
+  const settings: Record<string, unknown> = { ...rest, env: Object.entries(env).map((entry) => entry.join("=")) };
+  return [...new Set([...FIRST_SETTINGS, ...Object.keys(settings)])].flatMap((key) => {
+    const name = key.replace(/(?<=^(?:input|testReport))s$/, "").replaceAll(/[A-Z]/g, "_$&");
+    return [settings[key] ?? []]
+      .flat()
+      .map((value): [string, string] => [
+        name.toLowerCase(),
+        typeof value === "string" ? value : JSON.stringify(value),
+      ]);
+  });
+}
+
+/** The same as aligned lines. A command's later lines are indented, so that none can pass for another setting. */
+export function settingsText(check: Check): string {
+  const settings = settingsOf(check);
+  const width = Math.max(0, ...settings.map(([name]) => name.length)) + 2;
+  return settings
+    .map(([name, value]) => `${name}:`.padEnd(width) + spelledOut(value).replaceAll("\n", `\n${" ".repeat(width)}`))
+    .join("\n");
+}
+
+export interface Fact {
+  name: string;
+  value: string;
+  isId: boolean;
+}
+
+/** Exactly what was judged. */
+export function subjectOf(result: Result): Fact[] {
+  const change = changeOf(result);
+  const ids = {
+    "Base commit": change?.baseCommit,
+    "Base tree": change?.baseTree,
+    "Tree with the change": change?.headTree,
+    Tree: change === undefined && "tree" in result ? result.tree : undefined,
+  };
+  return [
+    ...(change === undefined ? [] : [{ name: "Change", value: change.description, isId: false }]),
+    ...Object.entries(ids).flatMap(([name, value]) => (typeof value === "string" ? { name, value, isId: true } : [])),
+  ];
+}

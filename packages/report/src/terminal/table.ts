@@ -1,0 +1,91 @@
+import { type Cell, styleOf, textOf, type Tone } from "../document.ts";
+import { printable } from "../printable.ts";
+import type { Paint } from "./paint.ts";
+import { widthOf, wrap } from "./wrap.ts";
+
+const GAP = 2;
+/** Prose is hard to read in a column narrower than this. */
+const NARROWEST_PROSE = 28;
+/** Where a cell starts when it has no room in its column and goes under its row. */
+const HANG = 4;
+
+interface Text {
+  lines: string[];
+  width: number;
+  isCode: boolean;
+  tone: Tone | undefined;
+}
+
+/**
+ * Lays a table out in `width` columns and cuts nothing. As room runs out, prose wraps, then the last column goes under
+ * its row, then a long name takes a line to itself and the rest of its row follows on the next.
+ */
+export function renderTable(columns: string[], rows: Cell[][], width: number, paint: Paint): string[] {
+  const header = columns.map((text) => measure({ text, tone: "quiet", code: true }));
+  const table = [header, ...rows.map((row) => columns.map((_, column) => measure(row[column] ?? "")))];
+  const widths = chooseWidths(
+    columns.map((_, column) => table.flatMap((row) => row[column] ?? [])),
+    width,
+  );
+  return table.flatMap((row) => renderRow(row, widths, width, paint));
+}
+
+function measure(cell: Cell): Text {
+  const lines = printable(textOf(cell)).replaceAll("\t", " ").split("\n");
+  const { code = false, tone } = styleOf(cell);
+  return { lines, width: largest(lines.map(widthOf)), isCode: code, tone };
+}
+
+function chooseWidths(columns: Text[][], width: number): number[] {
+  const widths = columns.map((cells) => largest(cells.map((cell) => cell.width)));
+  const excess = (): number => widths.reduce((sum, one) => sum + one + GAP, -GAP) - width;
+  const last = columns.length - 1;
+
+  for (let column = last; column >= 0 && excess() > 0; column--) {
+    const code = largest((columns[column] ?? []).map((cell) => (cell.isCode ? cell.width : 0)));
+    const now = widths[column] ?? 0;
+    widths[column] = Math.min(now, Math.max(code, NARROWEST_PROSE, now - excess()));
+  }
+  const lastWidth = widths[last] ?? 0;
+  if (excess() > 0 && lastWidth >= NARROWEST_PROSE) widths[last] = Math.max(0, lastWidth - excess());
+  while (excess() > 0) {
+    // Narrowed to its next longest cell, so that few rows are broken.
+    const now = largest(widths);
+    const widest = widths.indexOf(now);
+    if (now === 0) break;
+    widths[widest] = largest((columns[widest] ?? []).map((cell) => (cell.width < now ? cell.width : 0)));
+  }
+  widths[last] = Math.max(0, (widths[last] ?? 0) - excess());
+  return widths;
+}
+
+function renderRow(row: Text[], widths: number[], width: number, paint: Paint): string[] {
+  const canvas: { text: string; end: number }[] = [];
+  const put = (top: number, left: number, lines: string[], tone: Tone | undefined): void => {
+    for (const [offset, text] of lines.entries()) {
+      const line = (canvas[top + offset] ??= { text: "", end: 0 });
+      line.text += " ".repeat(Math.max(0, left - line.end)) + paint(text, tone);
+      line.end = left + widthOf(text);
+    }
+  };
+  let top = 0;
+  let left = 0;
+  for (const [column, cell] of row.entries()) {
+    const room = widths[column] ?? 0;
+    const fitted = (within: number): string[] => (cell.isCode ? cell.lines : wrap(cell.lines.join("\n"), within));
+    const lines = room >= NARROWEST_PROSE ? fitted(room) : cell.lines;
+    const needed = largest(lines.map(widthOf));
+    if (needed > 0) {
+      const hangs = left > HANG && left + needed > width;
+      if (hangs) put(canvas.length, HANG, fitted(width - HANG), cell.tone);
+      else put(top, left, left + needed > width ? fitted(width - left) : lines, cell.tone);
+      if (hangs || needed > room) top = canvas.length;
+    }
+    left += room + GAP;
+  }
+  return canvas.map((line) => line.text.trimEnd());
+}
+
+function largest(numbers: readonly number[]): number {
+  return numbers.reduce((a, b) => Math.max(a, b), 0);
+}
