@@ -1,8 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, UsageError } from "@loadbearing/model";
+import { thisOwner } from "./owner.ts";
+import { runProcess } from "./process.ts";
 
 const borrowedRoot = new AsyncLocalStorage<string>();
 
@@ -29,10 +32,30 @@ export function cacheFolder(...names: string[]): string {
       `Cannot write to the cache: ${messageOf(error)}. Set LOADBEARING_CACHE_DIR to another folder.`,
     );
   }
+  // Whoever can write here chooses the verdicts, and the scripts that we run.
+  if (statSync(path).uid !== process.getuid?.()) {
+    throw new UsageError(`${path} belongs to another user. Set LOADBEARING_CACHE_DIR to a folder of your own.`);
+  }
   return realpathSync(path);
 }
 
 /** A new folder for one job's temporary files, which the job removes. Launchers can see it if they see the cache. */
 export function newRunFolder(): string {
-  return mkdtempSync(join(cacheFolder("runs"), "run-"));
+  return mkdtempSync(join(cacheFolder("runs"), `run-${thisOwner()}-`));
+}
+
+/** A new folder for logs, which outlasts the job. */
+export function newLogFolder(): string {
+  return mkdtempSync(join(cacheFolder("logs"), "log-"));
+}
+
+/** Removes a folder of ours, even if a build left parts of it read-only, as Go and Bazel do. */
+export async function removeFolder(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 2 });
+  await remove().catch(async () => {
+    await runProcess(["find", path, "-type", "d", "!", "-perm", "-700", "-exec", "chmod", "u+rwx", "{}", ";"], {
+      cwd: "/",
+    });
+    await remove();
+  });
 }

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { UNTRANSLATED } from "./environment.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "@loadbearing/model";
+import { launchScript, READ_ONLY, type ScriptFiles } from "./launch-script.ts";
 import { lastLines } from "./lines.ts";
 import { type Finished, type RunOptions, runProcess } from "./process.ts";
-import { quote, quoteAll } from "./shell.ts";
+import { quote } from "./shell.ts";
 
 export interface Launcher {
   /** Shell text that the command is appended to, such as `srun -p gpu`. */
@@ -20,9 +22,20 @@ export interface Launcher {
 /** The launcher did not run the command to its end, so nothing is known about the command. */
 export class LauncherError extends Error {
   override readonly name = "LauncherError";
+  /** The command had started, and may have left files half written. */
+  readonly midway: boolean;
+
+  constructor(message: string, midway: boolean) {
+    super(message);
+    this.midway = midway;
+  }
 }
 
-const ATTEMPTS = 3;
+export const LAUNCH_ATTEMPTS = 3;
+const RETRY_PAUSE_MS = 300;
+const START_POLL_MS = 200;
+/** How long the script needs to notice that it was deleted, and to end the command. */
+const FAR_SIDE_GRACE_MS = 1000;
 
 /**
  * Runs a program behind a launcher. It is handed over as a script, which survives the re-quoting of ssh and the
@@ -31,30 +44,93 @@ const ATTEMPTS = 3;
  */
 export async function launch(launcher: Launcher, argv: readonly string[], options: RunOptions): Promise<Finished> {
   await mkdir(launcher.controlDir, { recursive: true });
-  const script = join(launcher.controlDir, `${randomUUID()}.sh`);
-  const statusFile = `${script}.status`;
-  await writeFile(script, scriptFor(argv, options, statusFile));
-  const prefix = launcher.command.replaceAll(/\{(dir|root)\}/g, (_, name: "dir" | "root") => quote(launcher[name]));
-  try {
-    for (let attempt = 1; ; attempt++) {
-      const run = await runProcess(["sh", "-c", `${prefix} sh ${quote(script)}`], { ...options, env: {} });
-      if (run.exitCode === null) return run;
-      const status = await readFile(statusFile, "utf8").catch(() => "");
-      if (/^\d+\n$/.test(status)) return { ...run, exitCode: Number(status) };
-      if (attempt < ATTEMPTS) continue;
-      const said = options.log === undefined ? run.stderr.trim() : await lastLines(options.log, 5);
-      throw new LauncherError(`The launcher failed ${ATTEMPTS} times, last with status ${run.exitCode}: ${said}`);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await launchOnce(launcher, argv, options);
+    } catch (error) {
+      if (!(error instanceof LauncherError) || attempt === LAUNCH_ATTEMPTS) throw error;
+      if (error.midway && (options.once || options.onStdout !== undefined)) throw error;
+      await sleep(RETRY_PAUSE_MS * attempt);
     }
-  } finally {
-    await Promise.all([script, statusFile].map((file) => rm(file, { force: true })));
   }
 }
 
-function scriptFor(argv: readonly string[], options: RunOptions, statusFile: string): string {
-  const exports = Object.entries({ ...UNTRANSLATED, ...options.env }).map(
-    ([name, value]) => `export ${name}=${quote(value)}`,
-  );
-  return [`cd ${quote(options.cwd)} || exit`, ...exports, quoteAll(argv), `echo $? >${quote(statusFile)}`, ""].join(
-    "\n",
+async function launchOnce(launcher: Launcher, argv: readonly string[], options: RunOptions): Promise<Finished> {
+  const id = randomUUID();
+  const files: ScriptFiles = {
+    id,
+    script: join(launcher.controlDir, `${id}.sh`),
+    status: join(launcher.controlDir, `${id}.status`),
+  };
+  // NFS may not show us a new file for a while, but always shows the new content of one that we open.
+  await writeFile(files.status, "");
+  await writeFile(files.script, launchScript(argv, options, files));
+  const readStatus = (): Promise<string> =>
+    readFile(files.status, "utf8").then(
+      (text) => text.trim(),
+      () => "",
+    );
+  let isOver = false;
+  // Time in a queue is not the command's, and must not make it look hung.
+  const started = (async (): Promise<void> => {
+    while (!isOver && (await readStatus()) === "") await sleep(START_POLL_MS, undefined, { ref: false });
+  })();
+
+  try {
+    const run = await runProcess(behind(launcher, `sh ${quote(files.script)}`), {
+      ...options,
+      env: {},
+      clockStarts: started,
+    });
+    if (run.exitCode === null) {
+      await rm(files.script);
+      await sleep(FAR_SIDE_GRACE_MS);
+      return run;
+    }
+    const status = await readStatus();
+    // When a job is cancelled, the script may just live to write down the signal that ended its command.
+    const wasCancelled = Number(status) > 128 && run.exitCode !== 0;
+    if (/^\d+$/.test(status) && !wasCancelled) return { ...run, exitCode: Number(status) };
+
+    const said = options.log === undefined ? run.stderr.trim() : await lastLines(options.log, 5);
+    if (status === "") await requireSharedFolder(launcher, files.script, run, options);
+    const what = status === "" ? "did not start the command" : "was lost while the command ran";
+    throw new LauncherError(
+      `The launcher ${what} (status ${run.exitCode})${said === "" ? "." : `: ${said}`}`,
+      status !== "",
+    );
+  } finally {
+    isOver = true;
+    await Promise.all([files.script, files.status].map((file) => rm(file, { force: true })));
+  }
+}
+
+function behind(launcher: Launcher, command: string): string[] {
+  const fill = (text: string, write: (path: string) => string): string =>
+    text.replaceAll(/\{(dir|root)\}/g, (_, name: "dir" | "root") => write(launcher[name]));
+  // A path is escaped for the quotes that the user put it in, if any.
+  const prefix = launcher.command.replaceAll(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|\{(?:dir|root)\}/g, (piece) => {
+    if (piece.startsWith("'")) return fill(piece, (path) => path.replaceAll("'", `'\\''`));
+    return fill(piece, piece.startsWith('"') ? (path) => path.replaceAll(/["$`\\]/g, "\\$&") : quote);
+  });
+  return ["sh", "-c", `${prefix} ${command}`];
+}
+
+/** A launcher that runs commands, but not in sight of our folder, will never succeed. That is for the user to mend. */
+async function requireSharedFolder(
+  launcher: Launcher,
+  script: string,
+  run: Finished,
+  { signal }: RunOptions,
+): Promise<void> {
+  const isReadOnly = run.exitCode === READ_ONLY;
+  if (!isReadOnly) {
+    // One command for both answers, as a launcher that fails now and then might get between two.
+    const { stdout } = await runProcess(behind(launcher, `ls -d / ${quote(script)}`), { cwd: launcher.dir, signal });
+    if (!/^\/\r?$/m.test(stdout) || stdout.split(/\r?\n/).includes(script)) return;
+  }
+  throw new UsageError(
+    `The launcher cannot ${isReadOnly ? "write to" : "see"} the scratch folder ${launcher.dir}. It needs shared storage: ` +
+      "mount {dir} at the same path, or set LOADBEARING_CACHE_DIR to a file system that both sides have.",
   );
 }

@@ -12,6 +12,10 @@ export interface RunOptions {
   env?: Environment;
   /** Seconds. */
   timeout?: number;
+  /** The time limit, and the time taken, count from here instead of from the start. */
+  clockStarts?: Promise<void>;
+  /** If a launcher loses the command midway, it is not safe to run it again on what it left. */
+  once?: boolean;
   signal?: AbortSignal;
   /** Write both streams to this file, in their order, and keep neither. */
   log?: string;
@@ -39,7 +43,7 @@ export async function runProcess(argv: readonly string[], options: RunOptions): 
   throwIfInterrupted(options.signal);
   const [program = "", ...args] = argv;
   const mark = options.mark ?? randomUUID();
-  const started = performance.now();
+  let started = performance.now();
   const log = options.log === undefined ? undefined : openSync(options.log, "w");
   // execa's types know only the descriptors of our own standard streams, but it passes any on.
   const output = (log as 1 | undefined) ?? "pipe";
@@ -72,7 +76,12 @@ export async function runProcess(argv: readonly string[], options: RunOptions): 
     timedOut = true;
     end();
   };
-  const timer = options.timeout === undefined ? undefined : setTimeout(onTimeout, options.timeout * 1000);
+  let timer: NodeJS.Timeout | undefined;
+  void Promise.resolve(options.clockStarts).then(() => {
+    if (ending !== undefined || child.pid === undefined) return;
+    started = performance.now();
+    if (options.timeout !== undefined) timer = setTimeout(onTimeout, options.timeout * 1000);
+  });
   options.signal?.addEventListener("abort", end);
   // A daemon left behind would hold the pipes open for ever.
   child.once("exit", () => {

@@ -47,7 +47,7 @@ test("a launcher keeps words and variables intact, and its own failure is not th
   const run = await behind("env -i PATH=/usr/bin:/bin").shell('printf %s "$WORD"; exit 4', { cwd });
   expect(run).toMatchObject({ exitCode: 4, stdout: `a 'b' $c` });
   await expect(behind("echo no such node >&2; false").shell("true", { cwd })).rejects.toThrow(
-    /launcher failed.*no such node/,
+    /did not start the command.*no such node/,
   );
 });
 
