@@ -1,0 +1,108 @@
+// An archive is a row of 60-byte headers, each followed by its member's bytes; in a thin one, the members stay in
+// their own files. Names need not be unique, so a member is known by its position. The headers are read here because
+// `ar t` tells neither a member's format nor its place, and may list a truncated archive without complaint.
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { count, UsageError } from "@loadbearing/model";
+import { formatOf, MAGIC_BYTES, type ObjectFormat } from "./format.ts";
+
+export interface Member {
+  name: string;
+  index: number;
+  format: ObjectFormat;
+  /** Where its bytes are. */
+  file: string;
+  offset: number;
+  size: number;
+  /** A thin archive names it, and its file is gone. */
+  missing?: boolean;
+}
+
+export const EMPTY_ARCHIVE = "!<arch>\n";
+const HEADER_BYTES = 60;
+const INDEX_NAME = /^(?:\/|\/SYM64\/|\/<\w+>\/|__\.SYMDEF.*)$/;
+
+export function archiveKind(head: Buffer): "archive" | "thin-archive" | undefined {
+  const magic = head.toString("latin1", 0, EMPTY_ARCHIVE.length);
+  return magic === EMPTY_ARCHIVE ? "archive" : magic === "!<thin>\n" ? "thin-archive" : undefined;
+}
+
+interface Source {
+  path: string;
+  shown: string;
+  kind: "archive" | "thin-archive";
+  size: number;
+  read: (offset: number, length: number) => Buffer;
+}
+
+export function readMembers(source: Source): { members: Member[]; indexed: boolean } {
+  const { path, read } = source;
+  const members: Member[] = [];
+  let longNames: Buffer = Buffer.alloc(0);
+  let indexed = false;
+  let lastIndexed = 0;
+  const broken = (how: string): UsageError =>
+    new UsageError(
+      `${source.shown} is a ${how} after ${count(members.length, "whole member")}. Build or fetch it again.`,
+    );
+
+  for (let at = EMPTY_ARCHIVE.length; at < source.size; at += at % 2) {
+    const header = read(at, HEADER_BYTES).toString("latin1");
+    if (header.length < HEADER_BYTES) throw broken("truncated archive: it ends");
+    if (!/^\d+ *`\n$/.test(header.slice(48))) throw broken("damaged archive: it cannot be read");
+    const field = Buffer.from(header.slice(0, 16), "latin1").toString().trimEnd();
+    let [offset, size] = [at + HEADER_BYTES, parseInt(header.slice(48), 10)];
+    const external = source.kind === "thin-archive" && field !== "//" && !INDEX_NAME.test(field);
+    at = external ? offset : offset + size;
+    if (at > source.size) throw broken("truncated archive: it ends");
+
+    let name = field.replace(/\/$/, "");
+    if (/^\/\d+/.test(field)) name = longName(longNames, parseInt(field.slice(1), 10));
+    if (/^#1\/\d+$/.test(field)) {
+      // BSD puts a long name before the member's bytes.
+      const length = Math.min(Number(field.slice(3)), size);
+      name = read(offset, length).toString().replace(/\0+$/, "");
+      [offset, size] = [offset + length, size - length];
+    }
+    if (field === "//") longNames = read(offset, size);
+    else if (INDEX_NAME.test(field) || INDEX_NAME.test(name)) {
+      if (field === "/" && !indexed) lastIndexed = lastIndexedOffset(source, offset, size);
+      indexed = true;
+    } else if (external) members.push(externalMember(name, members.length, resolve(dirname(path), name)));
+    else {
+      const format = formatOf(read(offset, Math.min(size, MAGIC_BYTES)));
+      members.push({ name, index: members.length, format, file: path, offset, size });
+    }
+  }
+  // A cut that falls between two members shows only in the index.
+  if (lastIndexed >= source.size) throw broken("truncated archive: it ends");
+  return { members, indexed };
+}
+
+function longName(table: Buffer, start: number): string {
+  let end = start;
+  while (end < table.length && table[end] !== 0x0a && table[end] !== 0) end++;
+  return table.toString("utf8", start, end).replace(/\/$/, "");
+}
+
+/** GNU's index is a count, then for each symbol the offset of its member, in order. */
+function lastIndexedOffset({ read }: Source, offset: number, size: number): number {
+  const symbols = size < 4 ? 0 : read(offset, 4).readUInt32BE();
+  return symbols === 0 || 4 + symbols * 4 > size ? 0 : read(offset + symbols * 4, 4).readUInt32BE();
+}
+
+function externalMember(name: string, index: number, file: string): Member {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return { name, index, format: "other", file, offset: 0, size: 0, missing: true };
+  const head = Buffer.alloc(MAGIC_BYTES);
+  const descriptor = openSync(file, "r");
+  readSync(descriptor, head);
+  closeSync(descriptor);
+  return { name, index, format: formatOf(head), file, offset: 0, size: stats.size };
+}
+
+/** The header of a member with no bytes, to append to an archive. BSD's names lack GNU's closing slash. */
+export function emptyMember(name: string, archiveHead: Buffer): string {
+  const isGnu = /^(?:\/|[^#].*\/ *$)/.test(archiveHead.toString("latin1", 8, 24));
+  return `${(isGnu ? `${name}/` : name).padEnd(16)}${"0".padEnd(12)}0     0     644     ${"0".padEnd(10)}\`\n`;
+}

@@ -1,0 +1,53 @@
+/** What decides which nm can read an object. GCC's LTO objects look like any other ELF file until they are read. */
+export type ObjectFormat = "elf-x86-64" | "elf" | "bitcode" | "mach-o" | "coff" | "other";
+
+/** How many leading bytes `formatOf` looks at. */
+export const MAGIC_BYTES = 20;
+
+const EM_X86_64 = 62;
+const MACH_O = /^(?:c[ef]faedfe|feedfac[ef]|cafebab[ef])/;
+/** A COFF object starts with its machine: x86, x86-64, ARM or ARM64. Then come big and import objects, and programs. */
+const COFF = /^(?:4c01|6486|c401|64aa|0000ffff|4d5a)/;
+
+export function formatOf(head: Buffer): ObjectFormat {
+  const magic = head.toString("hex", 0, 4);
+  if (magic === "7f454c46") return head[4] === 2 && head[18] === EM_X86_64 && head[19] === 0 ? "elf-x86-64" : "elf";
+  if (magic === "4243c0de" || magic === "dec0170b") return "bitcode";
+  if (isText(head)) return "other";
+  return MACH_O.test(magic) ? "mach-o" : COFF.test(magic) ? "coff" : "other";
+}
+
+export function isText(head: Buffer): boolean {
+  return !/[\x00-\x08\x0e-\x1a]/.test(head.toString("latin1"));
+}
+
+const ET_EXEC = 2;
+const ET_DYN = 3;
+const PT_INTERP = 3;
+
+/** An ELF file's role. A position-independent program differs from a library only in that it names a loader. */
+export function elfRole(head: Buffer, path: string): "object" | "shared" | "program" {
+  if (head.length < 64) return "object";
+  const number = (at: number, bytes: number): number =>
+    at + bytes > head.length ? 0 : head[5] === 2 ? head.readUIntBE(at, bytes) : head.readUIntLE(at, bytes);
+  const type = number(16, 2);
+  if (type !== ET_DYN) return type === ET_EXEC ? "program" : "object";
+  const [start, size, count] = head[4] === 2 ? [64, number(54, 2), number(56, 2)] : [52, number(42, 2), number(44, 2)];
+  const namesLoader = Array.from({ length: count }, (_, at) => number(start + at * size, 4)).includes(PT_INTERP);
+  return namesLoader && !/\.so(?:\.|$)/.test(path) ? "program" : "shared";
+}
+
+/** What a file is, in words, when it is plainly not a built one. */
+export function describeForeign(head: Buffer): string | undefined {
+  if (head.length === 0) return "an empty file";
+  const magic = head.toString("hex", 0, 4);
+  if (/^(?:1f8b|504b0304|fd377a58|28b52ffd|425a68)/.test(magic)) return "a compressed file";
+  if (head.toString("latin1", 257, 262) === "ustar") return "a tar file";
+  if (!isText(head)) return undefined;
+  const text = head.toString();
+  const inputs = /^\s*(?:GROUP|INPUT)\s*\((.*)\)/m.exec(text)?.[1]?.trim();
+  if (inputs !== undefined) return `a linker script that stands for ${inputs}`;
+  if (/^\s*(?:OUTPUT_FORMAT|SECTIONS|MEMORY|ENTRY|GROUP|INPUT)\s*[({]/m.test(text)) return "a linker script";
+  if (text.startsWith("version https://git-lfs")) return "a Git LFS pointer whose content was not fetched";
+  return "a text file";
+}

@@ -1,0 +1,72 @@
+import { StringDecoder } from "node:string_decoder";
+import type { Binutils } from "./binutils.ts";
+import type { NmSymbol } from "./symbol.ts";
+
+/** The rows under one of nm's headings. */
+export interface Listing {
+  /** Empty where nm read a lone object. */
+  heading: string;
+  symbols: NmSymbol[];
+  /** Before `containing` was applied. */
+  rows: number;
+  /** This nm saw only the wrapper of a GCC LTO object. */
+  opaque: boolean;
+  /** It refers to GPU code that a later device link will supply. */
+  usesHip: boolean;
+}
+
+export interface NmOutput {
+  listings: Listing[];
+  /** What it said that was no mere remark. It exits 0 on a member that it cannot read. */
+  complaints: string[];
+  succeeded: boolean;
+}
+
+const ROW = /^(?:[0-9a-f-]{8,} (?:([0-9a-f]{8,}) )?| +)(\S) (.*?)((?<=[\w.$])@@?[\w.]+)?$/;
+const REMARK = /no symbols$|sizes with -+print-size|plugin needed to handle lto|^$/;
+
+/** Runs nm once, and keeps only the rows that `containing` matches. */
+export async function runNm(tools: Binutils, argv: readonly string[], containing?: RegExp): Promise<NmOutput> {
+  const listings: Listing[] = [];
+  const begin = (heading: string): Listing => {
+    const listing = { heading, symbols: [], rows: 0, opaque: false, usesHip: false };
+    listings.push(listing);
+    return listing;
+  };
+  let afterBlank = false;
+  function read(line: string): void {
+    if (afterBlank && line.endsWith(":")) begin(line.slice(0, -1));
+    else if (line !== "") {
+      const listing = listings.at(-1) ?? begin("");
+      listing.rows++;
+      if (line.endsWith("__gnu_lto_slim")) listing.opaque = true;
+      if (line.includes("U __hip_fatbin")) listing.usesHip = true;
+      const symbol = (containing?.test(line) ?? true) ? parseRow(line) : undefined;
+      if (symbol !== undefined) listing.symbols.push(symbol);
+    }
+    afterBlank = line === "";
+  }
+
+  const decoder = new StringDecoder();
+  let pending = "";
+  const run = await tools.runner.run(argv, {
+    cwd: tools.options.cwd,
+    onStdout(chunk) {
+      const lines = (pending + decoder.write(chunk)).split("\n");
+      pending = lines.pop() ?? "";
+      for (const line of lines) read(line);
+    },
+  });
+  const complaints = run.stderr.split("\n").filter((line) => !REMARK.test(line));
+  return { listings, complaints, succeeded: run.exitCode === 0 };
+}
+
+function parseRow(line: string): NmSymbol | undefined {
+  const [, size = "0", type, name = "", version] = ROW.exec(line) ?? [];
+  if (type === undefined) return undefined;
+  // In Microsoft's names, `@` is part of the mangling.
+  if (version === undefined || /\?|^@/.test(name) || /^@@?\d+$/.test(version)) {
+    return { type, name: name + (version ?? ""), size: parseInt(size, 16) };
+  }
+  return { type, name, version, size: parseInt(size, 16) };
+}

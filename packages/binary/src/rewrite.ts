@@ -1,0 +1,91 @@
+import { appendFileSync, chmodSync, constants, copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { groupBy } from "@loadbearing/model";
+import { EMPTY_ARCHIVE, emptyMember, type Member } from "./archive.ts";
+import type { Binutils } from "./binutils.ts";
+import { type BinaryFile, memberBytes, tryOpenBinary } from "./file.ts";
+
+/** The archiver failed, or left other members than it was asked to. */
+export class ArchiverError extends Error {
+  override readonly name = "ArchiverError";
+}
+
+const MARKER = "loadbearing.ctl";
+/** Few enough for one command line. */
+const NAMES_PER_RUN = 4000;
+
+/** Makes changed copies of archives with one `ar`. It never runs on an original, as GNU's writes through links. */
+export class Archiver {
+  readonly program: string;
+  readonly #tools: Binutils;
+
+  constructor(program: string, tools: Binutils) {
+    this.program = program;
+    this.#tools = tools;
+  }
+
+  /**
+   * A regular archive with all the members, which has been through a real deletion: if this archiver spoils what it
+   * rewrites, it spoils the control too.
+   */
+  async rewriteWhole(archive: BinaryFile, to: string): Promise<BinaryFile> {
+    if (archive.kind === "thin-archive") {
+      rmSync(to, { force: true });
+      await this.#run(
+        "qc",
+        to,
+        archive.members.map(({ file }) => file),
+      );
+    } else copyArchive(archive.path, to);
+    const head = memberBytes({ file: to, offset: 0, size: 24 });
+    appendFileSync(to, emptyMember(MARKER, head));
+    await this.#run("d", to, [MARKER]);
+    return this.#verified(to, archive.members);
+  }
+
+  /** A copy of a regular archive, less some members. */
+  async without(archive: BinaryFile, gone: ReadonlySet<number>, to: string): Promise<void> {
+    const kept = archive.members.filter(({ index }) => !gone.has(index));
+    if (kept.length === 0) return writeFileSync(to, EMPTY_ARCHIVE);
+    copyArchive(archive.path, to);
+    if (gone.size === 0) return;
+    const operation = archive.members.some(({ name }) => name.includes("/")) ? "dP" : "d";
+    // `ar dN K` deletes the Kth member of a name. The last go first, so that the others keep their numbers.
+    const doomed = [...groupBy(archive.members, ({ name }) => name).values()].flatMap((namesakes) =>
+      namesakes.flatMap(({ name, index }, at) => (gone.has(index) ? [{ name, occurrence: at + 1 }] : [])),
+    );
+    for (const [occurrence, members] of [...groupBy(doomed, (each) => each.occurrence)].sort(([a], [b]) => b - a)) {
+      const names = members.map(({ name }) => name);
+      if (occurrence === 1) await this.#run(operation, to, names);
+      else for (const name of names) await this.#run(`${operation}N`, to, [name], String(occurrence));
+    }
+    this.#verified(to, kept);
+  }
+
+  async #run(operation: string, archive: string, names: readonly string[], ...count: string[]): Promise<void> {
+    for (let start = 0; start < names.length; start += NAMES_PER_RUN) {
+      const batch = names.slice(start, start + NAMES_PER_RUN);
+      const guard = batch.some((name) => name.startsWith("-")) ? ["--"] : [];
+      const argv = [this.program, operation, ...count, archive, ...guard, ...batch];
+      const run = await this.#tools.runner.run(argv, { cwd: dirname(archive) });
+      if (run.exitCode !== 0) throw new ArchiverError(`${basename(this.program)} failed: ${run.stderr.trim()}`);
+    }
+  }
+
+  /** Deleting nothing, or the wrong namesake, exits 0. */
+  #verified(path: string, expected: readonly Member[]): BinaryFile {
+    const written = tryOpenBinary(path);
+    const same = (member: Member, at: number): boolean =>
+      // Apple's format pads members to eight bytes.
+      basename(member.name) === basename(expected[at]?.name ?? "") &&
+      Math.abs(member.size - (expected[at]?.size ?? 0)) < 8;
+    if (written?.members.length === expected.length && written.members.every(same)) return written;
+    throw new ArchiverError(`${basename(this.program)} left other members in the archive than it was asked to.`);
+  }
+}
+
+/** By its bytes, and writable even if the original is not. */
+export function copyArchive(from: string, to: string): void {
+  copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  chmodSync(to, 0o600);
+}
