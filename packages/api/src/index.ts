@@ -3,3 +3,4 @@ export { InterruptedError, UsageError } from "@loadbearing/model";
 export { check, type CheckJobOptions } from "./check.ts";
 export { doctor } from "./doctor.ts";
 export { init, type InitOptions } from "./init.ts";
+export * from "./symbols.ts";

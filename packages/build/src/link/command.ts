@@ -16,6 +16,10 @@ export interface LinkCommand {
   unexpanded?: string;
 }
 
+/** `-o` in any spelling, with or without its value, and none of the options that start like it. */
+export const OUTPUT_OPTION =
+  /^(?:-o(?!penmp|pt[fi-]|bjc|bject_path|rder_file|ut-implib|utput-def|format)|--output(?:-file)?(?:=|$))/;
+
 const ARCHIVER = /(?:^|-)ar(?:-[\d.]+)?$/;
 const LINKER = /(?:^|-)(?:ld(?:64)?(?:\.\w+)?|lld|mold)(?:-[\d.]+)?$/;
 const DRIVER = /(?:^|-)(?:\w*cc|\w*(?:c|g|clang)\+\+|\w*clang|\w*cxx|icp?x|icpc|g?fortran|flang)(?:-[\w.]+)?$/;
@@ -55,8 +59,8 @@ export function productOf({
   }
   const driverWords = isBareLinker(argv) ? [] : words.filter((_, at) => !words[at - 1]?.startsWith("-X"));
   if (driverWords.some((word) => /^-(?:c|E|S|dc|MM?|fsyntax-only)$/.test(word))) return undefined;
-  const at = words.findLastIndex((word) => /^-o(?!penmp|ptf|bjc|rder_file)/.test(word));
-  const output = words[at] === "-o" ? words[at + 1] : words[at]?.slice(2);
+  const at = words.findLastIndex((word) => OUTPUT_OPTION.test(word));
+  const output = words[at]?.replace(OUTPUT_OPTION, "") || (at < 0 ? undefined : words[at + 1]);
   if (output === undefined && !isCompilerOrLinker(argv)) return undefined;
   const kind = words.includes("-dlink") || words.includes("--device-link") ? "device-link" : "link";
   return { kind, output: resolve(cwd, output ?? "a.out") };

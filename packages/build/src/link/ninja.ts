@@ -39,7 +39,7 @@ export async function ninjaLinks(
   });
 }
 
-async function askNinja(tool: string[], buildDir: string, runner: Runner): Promise<string> {
+export async function askNinja(tool: string[], buildDir: string, runner: Runner): Promise<string> {
   const run = await runner.run(["ninja", "-t", ...tool], { cwd: buildDir });
   if (run.exitCode === 0) return run.stdout;
   const next = run.exitCode === 127 ? "Install ninja" : "Configure the folder again";
@@ -52,7 +52,7 @@ function cmakeTargetName(rule: string): string | undefined {
   );
 }
 
-function mesonTargetNames(buildDir: string, locate: (word: string) => string): Map<string, string> {
+export function mesonTargetNames(buildDir: string, locate: (word: string) => string): Map<string, string> {
   const file = join(buildDir, "meson-info", "intro-targets.json");
   const targets = existsSync(file) ? MesonTargets.parse(JSON.parse(readFileSync(file, "utf8"))) : [];
   return new Map(targets.flatMap(({ name, filename }) => filename.map((path) => [locate(path), name] as const)));

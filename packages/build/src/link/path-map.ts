@@ -1,7 +1,25 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import type { PathMapping } from "@loadbearing/model";
+import { type PathMapping, UsageError } from "@loadbearing/model";
 import { z } from "zod";
+
+/** Reads the values of `--path-map`. A relative TO starts from `cwd`. */
+export function parsePathMap(texts: readonly string[], cwd: string): PathMapping[] {
+  return texts.map((text) => {
+    const [, from, to] = /^(\/[^=]+)=(.+)$/.exec(text) ?? [];
+    if (from === undefined || to === undefined) {
+      throw new UsageError(
+        `--path-map ${text} is not FROM=TO with an absolute FROM. Write it like /src=. or /src=/home/me/project.`,
+      );
+    }
+    const here = resolve(cwd, to);
+    if (!existsSync(here))
+      throw new UsageError(
+        `--path-map ${text} leads to ${here}, which does not exist. TO is the folder on this machine.`,
+      );
+    return { from: resolve(from), to: realpathSync(here) };
+  });
+}
 
 /** Rewrites each recorded path in a word, whether it stands alone or inside a flag such as `-L/src` or `-Wl,-T,/src/a`. */
 export function mapPaths(word: string, mappings: readonly PathMapping[]): string {

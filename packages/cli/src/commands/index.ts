@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { registerCheck } from "./check.ts";
 import { registerDoctor, registerInit } from "./setup.ts";
+import { registerSymbols } from "./symbols.ts";
 
 /** In the order of the help page. */
 export const COMMANDS: ((program: Command) => void)[] = [
   // Proving and searching
+  registerSymbols,
   // Building and patching
   registerCheck,
   // Evidence

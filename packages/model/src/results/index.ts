@@ -1,10 +1,12 @@
 import type { CheckResult } from "./check.ts";
 import type { DoctorResult, InitResult } from "./setup.ts";
+import type { SymbolsResult } from "./symbols.ts";
 
 export type * from "./check.ts";
 export type * from "./common.ts";
 export type * from "./prove.ts";
 export type * from "./setup.ts";
+export type * from "./symbols.ts";
 
 /** What any job returns. `command` tells them apart. */
-export type Result = CheckResult | DoctorResult | InitResult;
+export type Result = CheckResult | DoctorResult | InitResult | SymbolsResult;

@@ -2,6 +2,8 @@ import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
 import { viewCheck } from "./check.ts";
 import { viewDoctor, viewInit } from "./setup.ts";
+import { viewPull } from "./symbols-pull.ts";
+import { viewAudit, viewDiff, viewList, viewWhy } from "./symbols.ts";
 
 export function view(result: Result): Document {
   switch (result.command) {
@@ -11,5 +13,15 @@ export function view(result: Result): Document {
       return viewDoctor(result);
     case "init":
       return viewInit(result);
+    case "symbols list":
+      return viewList(result);
+    case "symbols pull":
+      return viewPull(result);
+    case "symbols why":
+      return viewWhy(result);
+    case "symbols diff":
+      return viewDiff(result);
+    case "symbols audit":
+      return viewAudit(result);
   }
 }

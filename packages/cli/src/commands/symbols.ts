@@ -1,0 +1,99 @@
+import type { SymbolsAuditOptions, SymbolsDiffOptions, SymbolsListOptions, SymbolsPullOptions } from "@loadbearing/api";
+import type { Command } from "commander";
+import { runJob } from "../job.ts";
+import { addExamples, addToolchainOptions, repeated, wholeNumber } from "../options.ts";
+
+export function registerSymbols(program: Command): void {
+  const symbols = program.command("symbols").description("audit built files: list, pull, why, diff and audit");
+  for (const register of [registerList, registerPull, registerDiff, registerAudit]) register(symbols);
+  addExamples(symbols, {
+    "who defines and who uses a template": "symbols list build/libmmq.a --match mul_mat_q_case",
+    "prove that the link needs a member": "symbols pull build/libmmq.a q6_k.cu.o --build-dir build --target app",
+    "explain an undefined reference": "symbols why --build-dir build --target app",
+  });
+}
+
+function registerList(symbols: Command): void {
+  const command = symbols
+    .command("list")
+    .description("list the symbols of archives, objects, shared libraries and programs")
+    .argument("<file...>")
+    .option("--match <text>", "only names that contain this text, and the template instances among them");
+  addReadingOptions(command).action(async (files: string[]) => {
+    await runJob<SymbolsListOptions>(command, (api, options) => api.symbolsList({ ...options, files }));
+  });
+  addExamples(command, {
+    "who defines and who uses one instance": "symbols list libmmq.a --match 'mul_mat_q_case<(ggml_type)14>'",
+    "which instances a program has": "symbols list build/app --match mul_mat_q_case",
+  });
+}
+
+function registerPull(symbols: Command): void {
+  const command = symbols
+    .command("pull")
+    .description("remove a member from a copy of an archive, and link again")
+    .argument("<archive>")
+    .argument("[member...]", "as `ar t` lists it; NAME#2 is the second of a name")
+    .option("--all", "judge every member")
+    .option("--exhaustive", "with --all: relink for every member, and predict nothing")
+    .option("--expect <text>", "a failure that the link must then have (repeats)", repeated);
+  addLinkOptions(command).action(async (archive: string, members: string[]) => {
+    await runJob<SymbolsPullOptions>(command, (api, options) => api.symbolsPull({ ...options, archive, members }));
+  });
+  addExamples(command, {
+    "prove that the link needs a member": "symbols pull build/libmmq.a q6_k.cu.o --build-dir build --target app",
+    "find the members that nothing needs": "symbols pull libfoo.a --all --link 'cc -o app main.o -L. -lfoo'",
+    "a folder that was built in a container":
+      'symbols pull build/libfoo.a a.c.o --build-dir build --target app --path-map /src="$PWD"',
+  });
+}
+
+function registerDiff(symbols: Command): void {
+  const command = symbols
+    .command("diff")
+    .description("compare the global definitions of two builds of a library")
+    .argument("<old>")
+    .argument("<new>");
+  addReadingOptions(command).action(async (old: string, now: string) => {
+    await runJob<SymbolsDiffOptions>(command, (api, options) => api.symbolsDiff({ ...options, old, new: now }));
+  });
+  addExamples(command, { "fail if a release drops a symbol": "symbols diff v1.4/libfoo.so build/libfoo.so" });
+}
+
+function registerAudit(symbols: Command): void {
+  const command = symbols
+    .command("audit")
+    .description("find duplicate definitions and unresolved references, and enforce rules")
+    .argument("<file...>")
+    .optionsGroup("Rules (each repeats; a whole name, with or without its parameters; * is a wildcard):")
+    .option("--require <text>", "must be defined", repeated)
+    .option("--forbid <text>", "must be neither defined nor referenced", repeated)
+    .option("--resolved <text>", "references to it must have a definition in these files", repeated);
+  addReadingOptions(command).action(async (files: string[]) => {
+    await runJob<SymbolsAuditOptions>(command, (api, options) => api.symbolsAudit({ ...options, files }));
+  });
+  addExamples(command, {
+    "every instance that is called exists": "symbols audit libmmq.a --resolved 'mul_mat_q_case<*>'",
+    "guard a release": "symbols audit libfoo.a --require foo_init --forbid '__asan_*'",
+  });
+}
+
+function addToolOptions(command: Command): Command {
+  return command
+    .optionsGroup("Tools (default: one that can read each member):")
+    .option("--nm <path>", "use only this nm")
+    .option("--ar <path>", "use only this archiver");
+}
+
+function addReadingOptions(command: Command): Command {
+  return addToolOptions(command).option("--jobs <n>", "how many at once (default: one for each core)", wholeNumber(1));
+}
+
+function addLinkOptions(command: Command): Command {
+  command
+    .optionsGroup("The link:")
+    .option("--build-dir <dir>", "a Ninja, Meson or CMake build folder")
+    .option("--target <name>", "the program or shared library in it")
+    .option("--link <cmd>", "or the link command itself, run from the current folder");
+  return addToolOptions(addToolchainOptions(command));
+}

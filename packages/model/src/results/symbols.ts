@@ -1,0 +1,186 @@
+import type { Failure, LinkExplanation } from "../failure.ts";
+import type { ResultBase, Tool } from "./common.ts";
+
+export interface SymbolName {
+  /** As the object file spells it, without a version. */
+  name: string;
+  /** As the source spells it; the same as `name` where that is not mangled. */
+  demangled: string;
+}
+
+/** A member that no tool could read. Its symbols are unknown, not absent. */
+export interface UnreadMember {
+  file: string;
+  member: string | null;
+  reason: string;
+}
+
+export interface SymbolRow extends SymbolName {
+  file: string;
+  /** `null` outside an archive. */
+  member: string | null;
+  /** The member's position in its archive, from 0. */
+  index?: number;
+  /** nm's letter. */
+  type: string;
+  /** Such as `@GLIBC_2.2.5`, or `@@ZLIB_1.2.0` for the default one. */
+  version?: string;
+}
+
+export interface TemplateInstances {
+  template: string;
+  /** One for each distinct instance that is defined, such as `(ggml_type)14`. */
+  arguments: string[];
+}
+
+export interface SymbolsListResult extends ResultBase<"symbols list"> {
+  files: string[];
+  match?: string;
+  symbols: SymbolRow[];
+  /** Only with `match`. */
+  instances?: TemplateInstances[];
+  unknown: UnreadMember[];
+}
+
+/** The link that was run again. */
+export interface LinkSummary {
+  target: string;
+  /** Shell text, with response files expanded. */
+  command: string;
+  directory: string;
+}
+
+/** `relinked`: the linker gave this answer. `predicted`: it follows from the linker's trace and the symbol tables. */
+export type LinkBasis = "relinked" | "predicted";
+
+export interface UndefinedSymbol extends SymbolName {
+  /** Objects and members, such as `libfoo.a(bar.o)`. */
+  referencedBy: string[];
+}
+
+/** `from` refers to the symbol, and `to` is linked to define it. */
+export interface Reference extends SymbolName {
+  from: string;
+  to: string;
+}
+
+export interface SuppliedSymbol extends SymbolName {
+  by: string;
+}
+
+export type MemberVerdict = "load-bearing" | "changes-output" | "not-needed" | "inconclusive";
+
+export interface PulledMember {
+  /** As `ar t` lists it. */
+  member: string;
+  /** Its position in the archive, from 0. */
+  index: number;
+  verdict: MemberVerdict;
+  reason?: string;
+  basis: LinkBasis;
+  /** Whether the untouched link takes it from the archive; left out where the linker doesn't tell. */
+  extracted?: boolean;
+  /** What is undefined without it, whether that fails the link or the link tolerates it. */
+  undefined: UndefinedSymbol[];
+  /** Where the link survives: who defines its symbols instead. */
+  supplied: SuppliedSymbol[];
+  /** The references that pull it in, from an object of the link. A survey keeps only the last. */
+  chain: Reference[];
+  /** What the linker said without it. */
+  failures: Failure[];
+}
+
+export type PullVerdict = "load-bearing" | "not-load-bearing" | "wrong-failure" | "surveyed" | "inconclusive";
+
+export interface SymbolsPullResult extends ResultBase<"symbols pull"> {
+  verdict: PullVerdict;
+  reason?: string;
+  /** `predicted` if any member's is. */
+  basis: LinkBasis;
+  archive: string;
+  link: LinkSummary;
+  /** The linker, where it names itself. */
+  toolchain: Tool[];
+  /** The program that rewrote the archive. */
+  archiver?: string;
+  /** The link with the archive rewritten and nothing removed. */
+  control: { status: "pass" | "fail" | "unusable"; failures: Failure[] };
+  expected: string[];
+  members: PulledMember[];
+  /** How many links were run, the controls included. */
+  relinks: number;
+}
+
+export interface ExplainedSymbol extends UndefinedSymbol, LinkExplanation {}
+
+export interface SymbolsWhyResult extends ResultBase<"symbols why"> {
+  verdict: "links" | "undefined" | "inconclusive";
+  reason?: string;
+  /** The verdict comes from a real link. The causes are read from symbol tables and sources. */
+  basis: LinkBasis;
+  link: LinkSummary;
+  /** The linker, where it names itself. */
+  toolchain: Tool[];
+  undefined: ExplainedSymbol[];
+  /** What the linker said. */
+  failures: Failure[];
+}
+
+export interface Definition {
+  /** nm's letter. */
+  type: string;
+  /** In bytes; 0 where the format doesn't record it. */
+  size: number;
+}
+
+export interface VersionedSymbol extends SymbolName {
+  version?: string;
+}
+
+export interface ChangedSymbol extends VersionedSymbol {
+  old: Definition;
+  new: Definition;
+}
+
+export interface SymbolsDiffResult extends ResultBase<"symbols diff"> {
+  verdict: "none-removed" | "removed" | "inconclusive";
+  reason?: string;
+  old: string;
+  new: string;
+  added: VersionedSymbol[];
+  removed: VersionedSymbol[];
+  changed: ChangedSymbol[];
+  unknown: UnreadMember[];
+}
+
+export interface AuditedSymbol extends SymbolName {
+  /** The names of the members, or of the files that are not archives. */
+  members: string[];
+  /** The same with their archives, such as `libfoo.a(bar.o)`. */
+  places: string[];
+}
+
+export interface AuditRule {
+  rule: "require" | "forbid" | "resolved";
+  text: string;
+  verdict: "holds" | "broken" | "inconclusive";
+  /** What meets a `require`, or breaks one of the others. */
+  symbols: AuditedSymbol[];
+}
+
+export interface SymbolsAuditResult extends ResultBase<"symbols audit"> {
+  verdict: "clean" | "findings" | "inconclusive";
+  reason?: string;
+  files: string[];
+  duplicates: AuditedSymbol[];
+  unresolved: AuditedSymbol[];
+  rules: AuditRule[];
+  unknown: UnreadMember[];
+}
+
+export type SymbolsResult =
+  | SymbolsListResult
+  | SymbolsPullResult
+  | SymbolsWhyResult
+  | SymbolsDiffResult
+  | SymbolsAuditResult;

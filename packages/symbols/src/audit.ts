@@ -1,0 +1,120 @@
+import {
+  comparable,
+  demangleTables,
+  escapeRegExp,
+  isGlobalDefinition,
+  isStrongDefinition,
+  isStrongReference,
+  type NamedSymbol,
+  parseName,
+  readTables,
+} from "@loadbearing/binary";
+import { type AuditedSymbol, type AuditRule, groupBy, type SymbolsAuditResult, UsageError } from "@loadbearing/model";
+import { describeUnread, deviceCodeNotes, isLinkersOwn, openFiles, placeOf, unreadMembers } from "./files.ts";
+import { binutilsFor, type SymbolsOptions } from "./options.ts";
+
+/** In each rule, a text is a whole name, with or without its parameters, and `*` is a wildcard. */
+export interface SymbolsAuditOptions extends SymbolsOptions {
+  /** They are audited together, as one link would see them. */
+  files: string[];
+  /** Each must have a global definition. */
+  require?: string[];
+  /** None may be defined or referred to. */
+  forbid?: string[];
+  /** Every reference that matches must have a definition in the files. */
+  resolved?: string[];
+}
+
+/** Finds duplicate strong definitions and unresolved references, and enforces rules about names. */
+export async function audit(options: SymbolsAuditOptions): Promise<SymbolsAuditResult> {
+  const asked = (["require", "forbid", "resolved"] as const).flatMap((rule) =>
+    (options[rule] ?? []).map((text) => ({ rule, text })),
+  );
+  const blank = asked.find(({ text }) => text.trim() === "");
+  if (blank !== undefined) throw new UsageError(`--${blank.rule} is empty. Give a symbol's name.`);
+  const tools = binutilsFor(options);
+  const files = openFiles(options.files, tools.options.cwd);
+  const globalOnly = !options.forbid?.length;
+  const tables = await readTables([...files.keys()], tools, { globalOnly, exports: true, mergeable: true });
+  const unknown = unreadMembers(tables, files);
+  const byName = [...groupBy(await demangleTables(tables, tools), ({ name }) => name)].sort(([a], [b]) =>
+    a < b ? -1 : 1,
+  );
+
+  /** One entry for each name of which `pick` keeps any rows. */
+  function select(pick: (rows: NamedSymbol[]) => NamedSymbol[]): AuditedSymbol[] {
+    return byName.flatMap(([name, all]) => {
+      const rows = pick(all);
+      if (rows[0] === undefined) return [];
+      const places = [...new Set(rows.map(({ table }) => table))].map((table) => placeOf(table, files));
+      return {
+        name,
+        demangled: rows[0].demangled,
+        members: places.map(({ file, member }) => member ?? file),
+        places: places.map(({ file, member }) => (member === null ? file : `${file}(${member})`)),
+      };
+    });
+  }
+
+  const picks = {
+    require: (rows: NamedSymbol[]) => rows.filter(isGlobalDefinition),
+    forbid: (rows: NamedSymbol[]) => rows,
+    resolved: unresolvedIn,
+  };
+  const rules = asked.map(({ rule, text }): AuditRule => {
+    const matches = nameMatcher(text);
+    const symbols = select((rows) => picks[rule](rows).filter(matches));
+    const holds = rule === "require" ? symbols.length > 0 : symbols.length === 0;
+    // An unread member may define or use anything, so only what was seen is sure.
+    const isSure = unknown.length === 0 || (symbols.length > 0 && rule !== "resolved");
+    return { rule, text, verdict: !isSure ? "inconclusive" : holds ? "holds" : "broken", symbols };
+  });
+  const duplicates = select(duplicatesIn);
+  const hasFindings = duplicates.length > 0 || rules.some(({ verdict }) => verdict === "broken");
+  const isUnsure = !hasFindings && unknown.length > 0;
+  return {
+    schema: 1,
+    command: "symbols audit",
+    verdict: hasFindings ? "findings" : isUnsure ? "inconclusive" : "clean",
+    reason: isUnsure ? describeUnread(unknown) : undefined,
+    files: [...files.values()],
+    duplicates,
+    unresolved: select(unresolvedIn),
+    rules,
+    unknown,
+    notes: [...(hasFindings && unknown.length > 0 ? [describeUnread(unknown)] : []), ...deviceCodeNotes(tables)],
+  };
+}
+
+/** Programs are never linked together, and an old version of a symbol stands beside the default one. */
+function duplicatesIn(rows: NamedSymbol[]): NamedSymbol[] {
+  const strong = rows.filter(
+    (row) =>
+      isStrongDefinition(row) &&
+      !isLinkersOwn(row) &&
+      row.table.file.kind !== "program" &&
+      !/^@[^@]/.test(row.version ?? ""),
+  );
+  return new Set(strong.map(({ table }) => table)).size > 1 ? strong : [];
+}
+
+function unresolvedIn(rows: NamedSymbol[]): NamedSymbol[] {
+  return rows.some(isGlobalDefinition) ? [] : rows.filter((row) => isStrongReference(row) && !isLinkersOwn(row));
+}
+
+function nameMatcher(text: string): (symbol: NamedSymbol) => boolean {
+  const pattern = new RegExp(`^${comparable(text.trim()).split("*").map(escapeRegExp).join(".*")}$`);
+  return ({ name, demangled, version = "" }) => {
+    if ([name, demangled, name + version].some((spelling) => pattern.test(spelling))) return true;
+    if (name === demangled) return false;
+    const { qualified, withoutParameters } = parseName(demangled);
+    // "vtable for Foo" is not Foo, but a function's return type may be left out.
+    const isAbout = / (?:for|to) $/.test(withoutParameters.slice(0, -qualified.length));
+    const short = isAbout ? [] : [qualified, qualified + demangled.slice(withoutParameters.length)];
+    const spellings = [demangled, withoutParameters, ...short].flatMap((each) => [
+      each,
+      each.replace(/\[abi:\w+\]/g, ""),
+    ]);
+    return spellings.some((spelling) => pattern.test(comparable(spelling)));
+  };
+}

@@ -1,0 +1,70 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import {
+  type BinaryFile,
+  isArchive,
+  type Member,
+  type NamedSymbol,
+  openBinary,
+  type SymbolTable,
+} from "@loadbearing/binary";
+import { count, groupBy, list, type UnreadMember, UsageError } from "@loadbearing/model";
+
+/** The files that the user named, each with the name that they gave it. One that is named twice counts once. */
+export function openFiles(names: readonly string[], cwd: string): Map<BinaryFile, string> {
+  if (names.length === 0) throw new UsageError("Name an archive, an object, a shared library or a program.");
+  const opened = names.map((name) => [openBinary(resolve(cwd, name), name), name] as const);
+  return new Map(
+    [...groupBy(opened, ([file]) => realpathSync(file.path)).values()].flatMap((same) => same.slice(0, 1)),
+  );
+}
+
+/** As `ar t` lists it: a thin archive's paths start from the folder where `shown` does. */
+export function listedName(file: BinaryFile, shown: string, member: Member): string {
+  const isRelative = file.kind === "thin-archive" && !member.name.startsWith("/");
+  return isRelative ? shown.slice(0, shown.lastIndexOf("/") + 1) + member.name : member.name;
+}
+
+/** Where a table's symbols are, in the user's names. */
+export function placeOf(
+  { file, member }: SymbolTable,
+  names: ReadonlyMap<BinaryFile, string>,
+): { file: string; member: string | null } {
+  const shown = names.get(file) ?? file.path;
+  return { file: shown, member: isArchive(file) ? listedName(file, shown, member) : null };
+}
+
+/** The members that no tool read. A lone file that none reads is bad input. */
+export function unreadMembers(tables: readonly SymbolTable[], names: ReadonlyMap<BinaryFile, string>): UnreadMember[] {
+  return tables.flatMap((table) => {
+    if (table.unreadable === undefined) return [];
+    const place = placeOf(table, names);
+    if (place.member !== null) return [{ ...place, reason: table.unreadable }];
+    const what =
+      table.member.format === "other" ? "is not an archive or an object" : "is truncated, damaged, or needs another nm";
+    throw new UsageError(
+      `${place.file} ${what} (${table.unreadable}). Build it again, or name a tool that reads it with --nm.`,
+    );
+  });
+}
+
+export function describeUnread(unknown: readonly UnreadMember[]): string {
+  const some = unknown.slice(0, 3).map(({ file, member }) => `${file}(${member})`);
+  const rest = unknown.length > some.length ? [`${unknown.length - some.length} more`] : [];
+  return `No tool here reads ${list([...some, ...rest])}, so symbols may be missing. Name one that does with --nm.`;
+}
+
+/** What linkers add by themselves: a shared library's bounds, its version names, and the offset table. */
+export function isLinkersOwn({ name, type, table }: NamedSymbol): boolean {
+  if (name === "_GLOBAL_OFFSET_TABLE_") return true;
+  return table.file.kind === "shared" && (type === "A" || /^(?:_init|_fini|_end|_edata|__bss_start)$/.test(name));
+}
+
+/** nm sees only the host half of a HIP object built with -fgpu-rdc. */
+export function deviceCodeNotes(tables: readonly SymbolTable[]): string[] {
+  const bundles = tables.filter(({ hidesDeviceCode }) => hidesDeviceCode);
+  if (bundles.length === 0) return [];
+  return [
+    `Relocatable GPU code in ${count(bundles.length, "object")}, such as ${bundles[0]?.member.name}, is not audited: nm shows only host symbols.`,
+  ];
+}

@@ -1,0 +1,132 @@
+import { mkdirSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { basename, join } from "node:path";
+import { Archiver, ArchiverError, type BinaryFile, copyArchive } from "@loadbearing/binary";
+import { type LinkInput, linkInputs } from "@loadbearing/build";
+import { UsageError } from "@loadbearing/model";
+import pLimit from "p-limit";
+import { type Relink, Relinker, type RelinkOptions } from "../link/relinker.ts";
+import type { LinkSession } from "../link/session.ts";
+
+/** A place for one link at a time. Its paths stay the same, as some links write them into their output. */
+export interface Slot {
+  /** The copy of the archive that the link reads. */
+  archive: string;
+  outputs: string;
+  /** The control, run again here. */
+  control?: Relink;
+}
+
+export function isSameFile(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  return first !== undefined && first.dev === second?.dev && first.ino === second.ino;
+}
+
+/** Relinks with changed copies of one archive in its place. */
+export class Bench {
+  readonly session: LinkSession;
+  readonly relinker: Relinker;
+  readonly original: BinaryFile;
+  /** Each place where the link names the archive. */
+  readonly mentions: LinkInput[];
+  /** Set once the control has linked. */
+  prepared: { archiver: Archiver; base: BinaryFile } | undefined;
+  readonly #limit: ReturnType<typeof pLimit>;
+  readonly #free: Slot[] = [];
+  #slots = 0;
+
+  constructor(session: LinkSession, original: BinaryFile, shown: string) {
+    this.session = session;
+    this.original = original;
+    this.relinker = new Relinker(session);
+    this.#limit = pLimit(session.tools.options.jobs ?? availableParallelism());
+    const inputs = linkInputs(session.link, session.systemFolders);
+    this.mentions = inputs.filter(({ path }) => path !== undefined && isSameFile(path, original.path));
+    if (this.mentions.length === 0) throw new UsageError(notAnInput(shown, session.link.target, inputs));
+  }
+
+  /** The control: a link with the archive rewritten and nothing removed. Each archiver is tried until one does no harm. */
+  control(archivers: readonly string[]): Promise<{ relink: Relink; slot: Slot }> {
+    return this.inSlot(async (slot) => {
+      let untouched = this.original.indexed ? undefined : await this.#untouched(slot);
+      let harm = "";
+      for (const program of archivers) {
+        if (untouched !== undefined && untouched.status !== "links") break;
+        const archiver = new Archiver(program, this.session.tools);
+        const base = await archiver
+          .rewriteWhole(this.original, join(this.session.folder, "base.a"))
+          .catch(asArchiverError);
+        if (!(base instanceof ArchiverError)) {
+          copyArchive(base.path, slot.archive);
+          const relink = await this.relinker.first(slot.outputs, this.#standingIn(slot));
+          if (relink.status === "links") this.prepared = { archiver, base };
+          if (relink.status !== "fails") return { relink, slot };
+        }
+        harm ||=
+          base instanceof ArchiverError
+            ? base.message
+            : `It no longer links once ${basename(program)} has rewritten it.`;
+        untouched ??= await this.#untouched(slot);
+      }
+      if (untouched !== undefined && untouched.status !== "links") return { relink: untouched, slot };
+      const reason = `The archive links, but cannot be rewritten. ${harm} Name the archiver that made it with --ar.`;
+      return { relink: { status: "unusable", reason }, slot };
+    });
+  }
+
+  /** Waits for a free slot. What a link leaves there lasts until the task ends. */
+  inSlot<T>(task: (slot: Slot) => Promise<T>): Promise<T> {
+    return this.#limit(async () => {
+      const slot = this.#free.pop() ?? this.#newSlot();
+      try {
+        return await task(slot);
+      } finally {
+        this.#free.push(slot);
+      }
+    });
+  }
+
+  /** Links without the members at these positions. */
+  async without(slot: Slot, gone: Iterable<number>, extra?: readonly string[]): Promise<Relink> {
+    if (this.prepared === undefined) throw new Error("The control has not linked.");
+    const failed = await this.prepared.archiver
+      .without(this.prepared.base, new Set(gone), slot.archive)
+      .catch(asArchiverError);
+    if (failed !== undefined) return { status: "unusable", reason: failed.message };
+    return this.relinker.run(slot.outputs, { ...this.#standingIn(slot), extra });
+  }
+
+  #untouched(slot: Slot): Promise<Relink> {
+    return this.relinker.first(slot.outputs);
+  }
+
+  #standingIn(slot: Slot): RelinkOptions {
+    return {
+      replacementOf: (path) => (this.mentions.some((mention) => mention.path === path) ? slot.archive : undefined),
+    };
+  }
+
+  #newSlot(): Slot {
+    const folder = join(this.session.folder, `slot-${String(this.#slots++).padStart(3, "0")}`);
+    mkdirSync(folder);
+    // Linker scripts and --exclude-libs go by the archive's name.
+    return { archive: join(folder, basename(this.mentions[0]?.path ?? "")), outputs: join(folder, "out") };
+  }
+}
+
+function asArchiverError(error: unknown): ArchiverError {
+  if (error instanceof ArchiverError) return error;
+  throw error;
+}
+
+function notAnInput(shown: string, target: string, inputs: readonly LinkInput[]): string {
+  const stem = basename(shown).replace(/\.a$/, "");
+  const lookalike = inputs.find(({ path = "" }) => basename(path).startsWith(`${stem}.`));
+  const start = `The link of ${target} does not read ${shown}`;
+  if (lookalike?.library !== undefined) {
+    return `${start}: -l${lookalike.library} picks ${lookalike.path}. Name the archive by its path in the link, or pull from the one that it reads.`;
+  }
+  const archives = new Set(inputs.flatMap(({ path }) => (path?.endsWith(".a") ? [path] : [])));
+  if (archives.size === 0) return `${start}, nor any other archive. Name another target, or check --path-map.`;
+  return `${start}. Its archives are: ${[...archives].slice(0, 10).join(", ")}.`;
+}

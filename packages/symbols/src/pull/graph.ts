@@ -1,0 +1,127 @@
+import { isGlobalDefinition, isReference, isStrongReference } from "@loadbearing/binary";
+import { type Reach, reach } from "./dominators.ts";
+import type { Input } from "./inputs.ts";
+
+/** `from` refers to `name`, which `to` defines. */
+export interface Edge {
+  from: Input;
+  name: string;
+  to: Input;
+}
+
+/** Who defines and who refers to each symbol, among the inputs that one link loaded. */
+export class LinkGraph {
+  readonly inputs: readonly Input[];
+  readonly #position: Map<Input, number>;
+  readonly #members: Map<number | undefined, Input>;
+  readonly #definers = new Map<string, Input[]>();
+  readonly #referrers = new Map<string, Input[]>();
+  readonly #weakReferrers = new Map<string, Input[]>();
+  readonly #whole: boolean;
+  #pulledBy: Map<Input, Edge | undefined> | undefined;
+  #reach: Reach | undefined;
+
+  /** `whole`: the archive under test is linked whole. */
+  constructor(inputs: readonly Input[], whole: boolean) {
+    this.inputs = inputs;
+    this.#whole = whole;
+    this.#position = new Map(inputs.map((input, at) => [input, at]));
+    this.#members = new Map(inputs.map((input) => [input.index, input]));
+    for (const input of inputs) {
+      for (const symbol of input.symbols) {
+        if (isGlobalDefinition(symbol)) append(this.#definers, symbol.name, input);
+        else if (isReference(symbol))
+          append(isStrongReference(symbol) ? this.#referrers : this.#weakReferrers, symbol.name, input);
+      }
+    }
+  }
+
+  /** The member of the archive under test at this position, if it may have been loaded. */
+  member(index: number): Input | undefined {
+    return this.#members.get(index);
+  }
+
+  definers(name: string): readonly Input[] {
+    return this.#definers.get(name) ?? [];
+  }
+
+  referrers(name: string): readonly Input[] {
+    return this.#referrers.get(name) ?? [];
+  }
+
+  weakReferrers(name: string): readonly Input[] {
+    return this.#weakReferrers.get(name) ?? [];
+  }
+
+  /** The referrers that are still linked without `gone`. */
+  referrersWithout(name: string, gone: Input): Input[] {
+    return this.referrers(name).filter((referrer) => !this.isOnlyLinkedFor(referrer, gone));
+  }
+
+  isOnlyLinkedFor(input: Input, other: Input): boolean {
+    this.#reach ??= this.reach(
+      this.inputs.filter((each) => this.#isRoot(each)),
+      () => true,
+    );
+    return this.#reach.isBehind(this.positionOf(input), this.positionOf(other));
+  }
+
+  positionOf(input: Input): number {
+    return this.#position.get(input) ?? -1;
+  }
+
+  /** What `roots` pull in, through the references to symbols that `follows` accepts. */
+  reach(roots: readonly Input[], follows: (name: string) => boolean): Reach {
+    const edges = this.inputs.map((input) =>
+      this.#edgesFrom(input).flatMap(({ name, to }) => (follows(name) ? [this.positionOf(to)] : [])),
+    );
+    return reach(
+      edges,
+      roots.map((root) => this.positionOf(root)),
+    );
+  }
+
+  /** A shortest chain of references to an input, or its last `limit` links. */
+  chain(to: Input, limit = Infinity): Edge[] {
+    const pulledBy = (this.#pulledBy ??= this.#search());
+    const edges: Edge[] = [];
+    for (let edge = pulledBy.get(to); edge !== undefined && edges.length < limit; edge = pulledBy.get(edge.from))
+      edges.push(edge);
+    return edges.reverse();
+  }
+
+  #isRoot(input: Input): boolean {
+    return input.kind !== "member" || (this.#whole && input.index !== undefined);
+  }
+
+  /** Breadth first: a Map's iterator also visits what is added on the way. */
+  #search(): Map<Input, Edge | undefined> {
+    const found = new Map<Input, Edge | undefined>();
+    // A member that no reference explains was asked for by an option, or by an object that we cannot see.
+    const unexplained = this.inputs.filter((input) =>
+      definitionsOf(input).every((name) => this.referrers(name).length === 0),
+    );
+    for (const root of [...this.inputs.filter((input) => input.kind !== "member"), ...unexplained])
+      found.set(root, undefined);
+    for (const input of found.keys()) {
+      for (const edge of this.#edgesFrom(input)) if (!found.has(edge.to)) found.set(edge.to, edge);
+    }
+    return found;
+  }
+
+  #edgesFrom(from: Input): Edge[] {
+    return from.symbols
+      .filter(isStrongReference)
+      .flatMap(({ name }) => this.definers(name).flatMap((to) => (to.kind === "member" ? [{ from, name, to }] : [])));
+  }
+}
+
+export function definitionsOf({ symbols }: Pick<Input, "symbols">): string[] {
+  return symbols.filter(isGlobalDefinition).map(({ name }) => name);
+}
+
+function append(map: Map<string, Input[]>, name: string, input: Input): void {
+  const inputs = map.get(name);
+  if (inputs === undefined) map.set(name, [input]);
+  else if (inputs.at(-1) !== input) inputs.push(input);
+}

@@ -1,0 +1,96 @@
+import { realpathSync } from "node:fs";
+import { basename, relative } from "node:path";
+import {
+  type BinaryFile,
+  isArchive,
+  type NmSymbol,
+  readTables,
+  type SymbolTable,
+  tryOpenBinary,
+} from "@loadbearing/binary";
+import { groupBy } from "@loadbearing/model";
+import type { Trace } from "../link/trace.ts";
+import type { Bench, Slot } from "./bench.ts";
+
+/** An object, an archive member or a shared library that a link loaded. */
+export interface Input {
+  label: string;
+  /** Its global symbols. */
+  symbols: NmSymbol[];
+  kind: "object" | "member" | "shared";
+  /** Its position, if it is a member of the archive under test. */
+  index?: number;
+  /** The trace gives only names, and it cannot be told from a namesake that was loaded. */
+  doubtful?: boolean;
+  unreadable?: boolean;
+  optimizedLater?: boolean;
+}
+
+/** Joins linkers' traces with symbol tables, reading each file once. */
+export class InputReader {
+  readonly #bench: Bench;
+  readonly #base: BinaryFile;
+  readonly #tables = new Map<string, Promise<SymbolTable[]>>();
+
+  constructor(bench: Bench, base: BinaryFile) {
+    this.#bench = bench;
+    this.#base = base;
+  }
+
+  /** Every member of the archive under test, loaded or not. */
+  async members(): Promise<SymbolTable[]> {
+    return (await this.#read([this.#base.path]))[0] ?? [];
+  }
+
+  /** What a link in this slot loaded, in order, when the members in `gone` had been removed. */
+  async loaded(trace: Trace, slot: Slot, gone: readonly number[] = []): Promise<Input[]> {
+    const byFile = groupBy(trace.loaded, ({ file }) =>
+      file === slot.archive ? this.#base.path : realpathSync.native(file),
+    );
+    const tables = await this.#read([...byFile.keys()]);
+    // GNU ld names the members of a thin archive as if they were plain objects.
+    const thinMembers = new Map(
+      tables.flat().flatMap((table) => (table.file.kind === "thin-archive" ? [[table.member.file, table]] : [])),
+    );
+    return [...byFile].flatMap(([path, entries], at) => {
+      const all = tables[at] ?? [];
+      if (all[0] === undefined || !isArchive(all[0].file))
+        return all.map((table) => this.#input(thinMembers.get(path) ?? table));
+      const times = groupBy(entries, ({ member = "" }) => basename(member));
+      const present = all.filter(({ member }) => path !== this.#base.path || !gone.includes(member.index));
+      return [...groupBy(present, ({ member }) => basename(member.name))].flatMap(([name, namesakes]) =>
+        times.has(name) ? namesakes.map((table) => this.#input(table, namesakes.length > 1)) : [],
+      );
+    });
+  }
+
+  #input({ file, member, symbols, unreadable, optimizedLater }: SymbolTable, doubtful = false): Input {
+    const common = { symbols, doubtful, optimizedLater, unreadable: unreadable !== undefined };
+    if (file.path === this.#base.path) {
+      return {
+        ...common,
+        kind: "member",
+        index: member.index,
+        label: `${basename(this.#bench.original.path)}(${member.name})`,
+      };
+    }
+    if (isArchive(file))
+      return { ...common, kind: "member", label: `${basename(file.path)}(${basename(member.name)})` };
+    if (file.kind === "shared") return { ...common, kind: "shared", label: basename(file.path) };
+    const near = relative(this.#bench.session.link.cwd, file.path);
+    return { ...common, kind: "object", label: near.startsWith("..") ? basename(near) : near };
+  }
+
+  #read(paths: readonly string[]): Promise<SymbolTable[][]> {
+    const fresh = paths.filter((path) => !this.#tables.has(path));
+    const files = fresh.flatMap((path) => tryOpenBinary(path) ?? []);
+    const read = readTables(files, this.#bench.session.tools, { globalOnly: true, exports: true });
+    const byPath = read.then((tables) => groupBy(tables, ({ file }) => file.path));
+    for (const path of fresh)
+      this.#tables.set(
+        path,
+        byPath.then((tables) => tables.get(path) ?? []),
+      );
+    return Promise.all(paths.map(async (path) => this.#tables.get(path) ?? []));
+  }
+}

@@ -1,0 +1,132 @@
+import { isReference, isStrongDefinition, readTables, type SymbolTable, tryOpenBinary } from "@loadbearing/binary";
+import type { Failure, LinkBasis, MemberVerdict } from "@loadbearing/model";
+import type { Relink } from "../link/relinker.ts";
+import type { Bench, Slot } from "./bench.ts";
+import { definitionsOf, LinkGraph } from "./graph.ts";
+import type { Input, InputReader } from "./inputs.ts";
+
+/** All that the control showed. */
+export interface Control {
+  bench: Bench;
+  relink: Extract<Relink, { status: "links" }>;
+  reader: InputReader;
+  graph: LinkGraph;
+  /** The tables of all the archive's members. */
+  members: SymbolTable[];
+  /** A member that the trace leaves out played no part. Device links and repacking drivers read members unseen. */
+  traceIsWhole: boolean;
+}
+
+/** What removing members does. Symbols are mangled. */
+export interface Judgement {
+  verdict: MemberVerdict;
+  basis: LinkBasis;
+  reason?: string;
+  /** The link is known to succeed, even if its output could not be compared. */
+  links?: boolean;
+  /** Each symbol with its referrers. */
+  missing?: Map<string, string[]>;
+  /** Each symbol with its new definer. */
+  supplied?: Map<string, string>;
+  failures?: Failure[];
+}
+
+/** Really links without the members at these positions, and compares that with the control. */
+export function relinkWithout(control: Control, gone: readonly number[]): Promise<Judgement> {
+  const { bench } = control;
+  const controlAgain = async (slot: Slot): Promise<Relink> => (slot.control ??= await bench.without(slot, []));
+  return bench.inSlot(async (slot): Promise<Judgement> => {
+    const relink = await bench.without(slot, gone);
+    const basis = "relinked";
+    if (relink.status === "unusable") return { verdict: "inconclusive", basis, reason: relink.reason };
+    if (relink.status === "fails") {
+      // An error that names no symbol may have nothing to do with the member.
+      if (
+        relink.failures.every(({ symbol }) => symbol === undefined) &&
+        (await controlAgain(slot)).status !== "links"
+      ) {
+        return { verdict: "inconclusive", basis, reason: CONTROL_BROKE, failures: relink.failures };
+      }
+      return {
+        verdict: "load-bearing",
+        basis,
+        failures: relink.failures,
+        missing: namedReferrers(control, gone, relink.missing),
+      };
+    }
+    if (relink.digest === control.relink.digest) return { verdict: "not-needed", basis, links: true };
+
+    const survived = { basis, links: true, ...(await replacements(control, gone, relink, slot)) } as const;
+    const again = await controlAgain(slot);
+    if (again.status !== "links") return { ...survived, verdict: "inconclusive", reason: CONTROL_BROKE };
+    if (again.digest === relink.digest) return { ...survived, verdict: "not-needed" };
+    if (again.digest === control.relink.digest) return { ...survived, verdict: "changes-output" };
+    if (control.traceIsWhole && gone.every((index) => control.graph.member(index) === undefined)) {
+      return { ...survived, verdict: "not-needed", reason: `${UNREPEATABLE}, but the linker never takes this member.` };
+    }
+    if (survived.missing.size + survived.supplied.size > 0) return { ...survived, verdict: "changes-output" };
+    return {
+      ...survived,
+      verdict: "inconclusive",
+      reason: `It links without this member. ${UNREPEATABLE}, so the outputs cannot be compared.`,
+    };
+  });
+}
+
+const CONTROL_BROKE = "The control no longer links. Is a build running in that folder?";
+const UNREPEATABLE = "The same link gives other bytes each time";
+
+/** Linkers blame a source or a temporary file, and stop after a few, so the symbol tables name the referrers. */
+function namedReferrers(
+  { graph }: Control,
+  gone: readonly number[],
+  missing: Map<string, string[]>,
+): Map<string, string[]> {
+  const member = graph.member(gone[0] ?? -1);
+  return new Map(
+    [...missing].map(([name, blamed]) => {
+      const referrers = member === undefined ? graph.referrers(name) : graph.referrersWithout(name, member);
+      return [name, referrers.length > 0 ? referrers.map(({ label }) => label) : blamed];
+    }),
+  );
+}
+
+/** For a link that survives: who defines the symbols that others took from the members, or that nobody does. */
+async function replacements(
+  control: Control,
+  gone: readonly number[],
+  relink: Extract<Relink, { status: "links" }>,
+  slot: Slot,
+): Promise<Required<Pick<Judgement, "missing" | "supplied">>> {
+  const found = { missing: new Map<string, string[]>(), supplied: new Map<string, string>() };
+  const names = gone.flatMap((index) => definitionsOf(control.graph.member(index) ?? { symbols: [] }));
+  if (names.length === 0) return found;
+  const graph = new LinkGraph(await control.reader.loaded(relink.trace, slot, gone), false);
+  const output = tryOpenBinary(relink.output);
+  const [table] = await readTables(output === undefined ? [] : [output], control.bench.session.tools, {
+    globalOnly: true,
+  });
+  const leftOpen = new Set(table?.symbols.filter(isReference).map(({ name }) => name));
+  for (const name of names) {
+    const referrers = [...graph.referrers(name), ...graph.weakReferrers(name)];
+    const supplier = winner(name, graph.definers(name));
+    // A template instance or an inline function is defined by its users, and never shows as a reference.
+    const wasTaken = gone.includes(winner(name, control.graph.definers(name))?.index ?? -1);
+    if (supplier !== undefined && wasTaken) found.supplied.set(name, supplier.label);
+    else if (supplier === undefined && (leftOpen.has(name) || referrers.some(({ kind }) => kind === "shared"))) {
+      found.missing.set(
+        name,
+        referrers.map(({ label }) => label),
+      );
+    }
+  }
+  return found;
+}
+
+/** The definition that a linker keeps: a strong one, else the first weak or common one, else a shared library's. */
+function winner(name: string, definers: readonly Input[]): Input | undefined {
+  const linkedIn = definers.filter(({ kind }) => kind !== "shared");
+  const isStrong = ({ symbols }: Input): boolean =>
+    symbols.some((symbol) => symbol.name === name && isStrongDefinition(symbol));
+  return (linkedIn.length > 1 ? linkedIn.find(isStrong) : undefined) ?? linkedIn[0] ?? definers[0];
+}

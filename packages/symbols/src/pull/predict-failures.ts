@@ -1,0 +1,106 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isStrongReference } from "@loadbearing/binary";
+import { isBareLinker, joinArguments, linkWords } from "@loadbearing/build";
+import { groupBy } from "@loadbearing/model";
+import { definitionsOf, LinkGraph } from "./graph.ts";
+import type { Input } from "./inputs.ts";
+import type { Control, Judgement } from "./judge.ts";
+
+/** Under these, a reference may be dropped, renamed or tolerated, or a symbol may come from nowhere. */
+const BENDS_RESOLUTION =
+  /^--?(?:gc-sections|dead_strip|flto|wrap|defsym|just-symbols|script|default-script|undefined|require-defined|export-dynamic-symbol|unresolved-symbols|warn-unresolved-symbols|noinhibit-exec|shared$|relocatable|entry)|^-[Tu]|^-[eRri]$/;
+/** What a linker's own script or code may define. */
+const LINKER_PROVIDED = /^(?:__|_[A-Z_]+$|_?(?:etext|edata|end)$)/;
+
+/** The members without which the link is sure to fail, each with exactly the symbols that it would report. */
+export async function predictFailures(control: Control): Promise<Map<number, Judgement>> {
+  const predicted = new Map<number, Judgement>();
+  const candidates = control.graph.inputs.filter(({ index }) => index !== undefined);
+  if (candidates.length < 2 || !resolvesPlainly(control)) return predicted;
+
+  const times = groupBy(control.members.flatMap(definitionsOf), (name) => name);
+  const isOnlyHere = (name: string): boolean =>
+    times.get(name)?.length === 1 && control.graph.definers(name).length === 1 && !LINKER_PROVIDED.test(name);
+  const names = candidates.flatMap(definitionsOf).filter(isOnlyHere);
+  const probe = await probeWithoutArchive(
+    control,
+    control.relink.trace.temporaries ? names : names.filter((name) => control.graph.referrers(name).length > 0),
+  );
+  if (probe === undefined) return predicted;
+  const isUnique = (name: string): boolean => isOnlyHere(name) && !probe.definedElsewhere.has(name);
+
+  const whole = control.bench.mentions.some((mention) => mention.whole);
+  const graph = new LinkGraph([...control.graph.inputs, ...probe.unseenObjects], whole);
+  const outsiders = graph.inputs.filter(({ index }) => index === undefined);
+  const wanted = outsiders.flatMap(({ symbols }) => symbols.filter(isStrongReference).map(({ name }) => name));
+  // The probe must miss all that the rest of the link takes from the archive. If not, some reference is tolerated, or
+  // comes from a member of another archive that ours pulls in.
+  if (wanted.some((name) => isUnique(name) && !probe.missing.has(name))) return predicted;
+
+  const roots = graph.inputs.filter((input) =>
+    input.index === undefined ? input.kind !== "member" || isAskedFor(input) : whole,
+  );
+  function isAskedFor({ symbols, doubtful }: Input): boolean {
+    return !doubtful && symbols.some((symbol) => isStrongReference(symbol) && probe?.missing.has(symbol.name));
+  }
+  const sure = graph.reach(roots, isUnique);
+  for (const member of candidates) {
+    const staysWithout = (input: Input): boolean =>
+      sure.isReached(graph.positionOf(input)) && !sure.isBehind(graph.positionOf(input), graph.positionOf(member));
+    const needed = definitionsOf(member)
+      .map((name) => ({ name, referrers: graph.referrersWithout(name, member) }))
+      .filter(({ referrers }) => referrers.length > 0);
+    if (needed.length === 0 || !needed.every(({ name, referrers }) => isUnique(name) && referrers.some(staysWithout)))
+      continue;
+    const missing = new Map(needed.map(({ name, referrers }) => [name, referrers.map(({ label }) => label)]));
+    predicted.set(member.index ?? -1, { verdict: "load-bearing", basis: "predicted", missing });
+  }
+  return predicted;
+}
+
+function resolvesPlainly({ bench, graph, members, traceIsWhole }: Control): boolean {
+  return (
+    traceIsWhole &&
+    !linkWords(bench.session.link.argv).some(({ text }) => BENDS_RESOLUTION.test(text)) &&
+    !members.some(({ unreadable, optimizedLater }) => unreadable !== undefined || optimizedLater) &&
+    !graph.inputs.some(({ unreadable, optimizedLater }) => unreadable || optimizedLater)
+  );
+}
+
+interface Probe {
+  /** What the rest of the link cannot do without. */
+  missing: Map<string, string[]>;
+  /** What another input would supply, even one that the control never needed. */
+  definedElsewhere: Set<string>;
+  /** Stand-ins for the temporary objects of a command that also compiles. */
+  unseenObjects: Input[];
+}
+
+/** Links with the archive emptied, while asking the linker to look for each of `names` and to say where it finds one. */
+async function probeWithoutArchive(
+  { bench, members, graph, relink }: Control,
+  names: readonly string[],
+): Promise<Probe | undefined> {
+  const { link, folder } = bench.session;
+  const options = join(folder, "probe.arguments");
+  writeFileSync(options, joinArguments(names.flatMap((name) => ["-u", name, "-y", name])));
+  const everyMember = members.map(({ member }) => member.index);
+  const probe = await bench.inSlot((slot) =>
+    bench.without(slot, everyMember, [`${isBareLinker(link.argv) ? "" : "-Wl,"}@${options}`]),
+  );
+  if (probe.status !== "fails" || !/: reference to \S/.test(probe.said)) return undefined;
+  const definedElsewhere = new Set([...probe.said.matchAll(/definition of ([^\s@]+)/g)].map(([, name = ""]) => name));
+  if (!relink.trace.temporaries) return { missing: probe.missing, definedElsewhere, unseenObjects: [] };
+  // What those lookups pulled in would pass for the references of the objects that we cannot see.
+  if (definedElsewhere.size > 0) return undefined;
+  const unexplained = [...probe.missing].filter(([name]) =>
+    graph.referrers(name).every(({ index }) => index !== undefined),
+  );
+  const unseenObjects = unexplained.map(([name, [label = "the command's sources"]]): Input => ({
+    kind: "object",
+    label,
+    symbols: [{ type: "U", name, size: 0 }],
+  }));
+  return { missing: probe.missing, definedElsewhere, unseenObjects };
+}
