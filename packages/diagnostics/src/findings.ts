@@ -11,11 +11,13 @@ const MAX_CASES = 100_000;
 const MAX_MISSING_PATHS = 20;
 const SEVERITY = { skip: 0, pass: 1, fail: 2 };
 
+/** `true`: it holds whatever else the log shows. `false`: it may be noise, or a test's own words. */
+type Certainty = boolean | "unless-failed";
+
 interface Complaint {
   kind: Fault;
   reason: string;
-  /** It holds whatever else the log shows. Otherwise it may be noise, or a test's own words. */
-  certain: boolean;
+  certain: Certainty;
   /** How many results had been reported by then. */
   after: number;
 }
@@ -93,7 +95,7 @@ export class Findings {
     this.results++;
   }
 
-  complain(kind: Fault, reason: string, certain = false): void {
+  complain(kind: Fault, reason: string, certain: Certainty = false): void {
     const key = `${kind} ${certain}`;
     if (this.complaints.get(key)?.after === this.results) return;
     const text = detached(this.paths.scrub(cut(reason.trim(), 400)));
@@ -132,7 +134,7 @@ export class Findings {
 
   private fault(failed: boolean): Pick<Complaint, "kind" | "reason"> | undefined {
     const holds = ({ kind, certain, after }: Complaint): boolean => {
-      if (certain) return true;
+      if (certain) return certain === true || !failed;
       if (kind === "machine") return this.results === 0;
       return !failed && (kind === "no-tests" ? this.results === 0 : after === this.results);
     };

@@ -16,7 +16,7 @@ export function createLogReader(options: ReadOptions): LogReader {
   // Runners come first: what a test case prints is its own output, whichever tool it sounds like.
   const parsers = [...testRunners(findings), ...buildTools(findings)];
   const isCue = joinCues(parsers);
-  let busy: Parser[] = [];
+  let busy = parsers.filter((parser) => parser.busy?.());
 
   function dispatch(line: string): void {
     const cued = isCue(line);

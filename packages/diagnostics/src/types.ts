@@ -32,7 +32,7 @@ export interface LogReader {
 export interface Parser {
   /**
    * A line that matches no parser's cue goes only to the busy parsers. All cues are joined into one search, so they
-   * have no flags, and one that starts with `^` has no alternative without it.
+   * have no flags, and in one that starts with `^` every alternative does.
    */
   readonly cues: readonly RegExp[];
   /** In the middle of something that spans lines: it gets every line, ahead of the others. */

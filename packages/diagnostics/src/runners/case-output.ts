@@ -1,6 +1,7 @@
 import type { Failure } from "@loadbearing/model";
 import type { Findings } from "../findings.ts";
-import { withoutHints } from "../text.ts";
+import { Clip, withoutHints } from "../text.ts";
+import type { Parser } from "../types.ts";
 import { readCrash } from "../tools/crashes.ts";
 
 /** A numbered line of source, or the line of marks under one, as compilers, vitest and jest print them. */
@@ -32,7 +33,8 @@ export function summarize(lines: readonly string[]): string | undefined {
   const googleTest = said.findIndex((line) => /:\d+: Failure$/.test(line));
   if (googleTest >= 0) return untilNextReport(said.slice(googleTest + 1, googleTest + 6)).join(" ");
   const raised = said.findLast((line) => /^(?:E +)?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)/.test(line));
-  const line = raised ?? said.find((one) => /^E /.test(one)) ?? said.find((one) => TELLING.test(one)) ?? said.at(-1);
+  const line =
+    raised ?? said.find((one) => one.startsWith("E ")) ?? said.find((one) => TELLING.test(one)) ?? said.at(-1);
   return line?.replace(/^E +/, "");
 }
 
@@ -60,4 +62,64 @@ export function failCase(findings: Findings, { name, lines, fallback, ...known }
     test: findings.addCase(name, "fail"),
     output: own.join("\n").trim(),
   });
+}
+
+/** Records a test file that could not be imported, so that none of its cases ran. */
+export function failToLoad(findings: Findings, file: string | undefined, lines: readonly string[]): void {
+  const own = withoutEchoedSource(lines);
+  const message = summarize(own) ?? "could not be loaded";
+  const excerpt = own.join("\n").trim();
+  findings.add({ kind: "compile", message, file: file && findings.paths.resolve(file), fatal: true, excerpt });
+}
+
+/** How Node and its test runners say that a module did not load, as opposed to a test failing. */
+export function isLoadError(lines: readonly string[]): boolean {
+  return lines.some((line) =>
+    /SyntaxError|Cannot find (?:module|package)|Failed to (?:load|resolve)|error.* TS\d+/.test(line),
+  );
+}
+
+/** The runner stopped early, so the cases that it did not name may not have run. */
+export function stoppedEarly({ last }: Findings): void {
+  if (last) last.fatal = true;
+}
+
+/** Gathers the lines under a heading, and hands them over when the next heading or the end comes. */
+export class Section {
+  private current: { clip: Clip; done: (lines: string[]) => void } | undefined;
+
+  get isOpen(): boolean {
+    return this.current !== undefined;
+  }
+
+  open(done: (lines: string[]) => void): true {
+    this.close();
+    this.current = { clip: new Clip(), done };
+    return true;
+  }
+
+  /** Whether there was a section to take the line. */
+  add(line: string): boolean {
+    this.current?.clip.add(line);
+    return this.isOpen;
+  }
+
+  close(): true {
+    const closing = this.current;
+    this.current = undefined;
+    closing?.done(closing.clip.lines());
+    return true;
+  }
+
+  /** Ends the section, and returns its lines instead of handing them over. */
+  take(): string[] {
+    const lines = this.current?.clip.lines() ?? [];
+    this.current = undefined;
+    return lines;
+  }
+
+  /** A parser that is busy while a section is open. */
+  parser(cues: RegExp[], read: (line: string) => boolean): Parser {
+    return { cues, read, busy: () => this.isOpen, finish: () => this.close() };
+  }
 }

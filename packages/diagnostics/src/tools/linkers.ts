@@ -87,7 +87,7 @@ export function linkers(findings: Findings): Parser {
     findings.quote(failure, line);
     // lld gives the source and then, on a line of its own, the object.
     const referrer = /^>>> (?:referenced by | {2,})(\S.*?\.(?:o|obj|so[\d.]*)\)?)(?::\(| \(|$)/.exec(line)?.[1];
-    if (referrer !== undefined && /^undefined/.test(failure.message)) refer(failure, referrer);
+    if (referrer !== undefined && failure.message.startsWith("undefined")) refer(failure, referrer);
     return true;
   }
 
@@ -133,7 +133,7 @@ export function linkers(findings: Findings): Parser {
         return true;
       }
       if (readGnuSymbol(text, line)) return true;
-      if (/^collect2: /.test(line)) object = undefined;
+      if (line.startsWith("collect2: ")) object = undefined;
       const truncated = /\): (relocation truncated to fit: .*)/.exec(text)?.[1];
       if (truncated !== undefined) return readError(truncated, line);
       if (said === undefined) return false;

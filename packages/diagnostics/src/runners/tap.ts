@@ -1,0 +1,66 @@
+import type { Findings } from "../findings.ts";
+import { Clip, cut } from "../text.ts";
+import type { Parser } from "../types.ts";
+import { failCase, failToLoad, isLoadError, Section, stoppedEarly } from "./case-output.ts";
+
+const POINT = /^( *)(not )?ok(?: (\d+)(?: -)?| -|$)(?: (.*))?$/;
+const DIRECTIVE = /(?:^| )# *(?:skip|todo)/i;
+
+/** TAP, found among any other output, with the subtests of `node --test`. */
+export function tap(findings: Findings): Parser {
+  const section = new Section();
+  /** The names of the enclosing subtests, by depth. */
+  let parents: string[] = [];
+  /** Node prints a test file's own output as comments, before its result. */
+  let comments = new Clip();
+  let inYaml = false;
+  let isTap = false;
+
+  function fail(name: string, lines: string[], before: string[]): void {
+    const field = (key: string): string | undefined => {
+      const at = lines.findIndex((line) => line.startsWith(`${key}: `));
+      const value = lines[at]?.slice(key.length + 2);
+      return value && /^[|>]-?$/.test(value) ? lines[at + 1] : value?.replace(/^(['"])(.*)\1$/, "$2");
+    };
+    // libuv's runner reports a name that it does not know as a failing test.
+    const unknown = lines.find((line) => line.startsWith("No test with that name"));
+    if (unknown !== undefined) return findings.complain("no-tests", unknown, "unless-failed");
+    if (field("failureType") === "subtestsFailed") return;
+    const isFile = field("exitCode") !== undefined;
+    if (isFile && isLoadError(before)) return failToLoad(findings, name, before);
+    const message = field("error") ?? field("message");
+    failCase(findings, isFile ? { name, lines: before, fatal: true } : { name, lines, message });
+  }
+
+  return section.parser([/^ *(?:not )?ok\b/, /^ *# /, /^TAP version/, /^1\.\.\d/, /^Bail out!/], (line) => {
+    const text = line.trim();
+    if (section.isOpen && (inYaml || text === "---")) {
+      inYaml = text !== "...";
+      return /^(?:---|\.\.\.|duration_ms: .*)$/.test(text) || section.add(text);
+    }
+    const subtest = /^( *)# Subtest: (.*)/.exec(line);
+    if (subtest) {
+      parents = [...parents.slice(0, (subtest[1] ?? "").length / 4), cut(subtest[2] ?? "", 400)];
+      return section.close();
+    }
+    if (text.startsWith("#") && !/^# (?:tests|pass|fail) +\d+$/.test(text)) {
+      if (section.add(text.slice(1).trim())) return true;
+      comments.add(text.slice(2));
+      return isTap;
+    }
+    section.close();
+    isTap ||= /^TAP version|^1\.\.\d/.test(line);
+    if (line.startsWith("Bail out!")) stoppedEarly(findings);
+    const [matched, indent = "", failed, number, title = ""] = POINT.exec(line) ?? [];
+    // A program that prints just "ok" is not speaking TAP.
+    if (matched === undefined || (number === undefined && title === "")) return false;
+    const directive = title.search(DIRECTIVE);
+    const own = (directive < 0 ? title : title.slice(0, directive)).replace(/ # time=.*/, "") || `test ${number}`;
+    const name = [...parents.slice(0, indent.length / 4), own].join(" > ").replaceAll("\\#", "#");
+    const before = comments.lines();
+    comments = new Clip();
+    if (failed && directive < 0) return section.open((lines) => fail(name, lines, before));
+    findings.addCase(name, directive < 0 ? "pass" : "skip");
+    return true;
+  });
+}
