@@ -104,7 +104,9 @@ export class Findings {
 
   missing(printed: string): void {
     if (this.missingPaths.size >= MAX_MISSING_PATHS || printed.length > 1024) return;
-    this.missingPaths.add(detached(this.paths.resolve(printed)));
+    // A header's name is not a path from the folder in which the compiler ran.
+    const isPlaced = /^\.{0,2}\//.test(printed);
+    this.missingPaths.add(detached(isPlaced ? this.paths.resolve(printed) : printed));
   }
 
   reading(): LogReading {

@@ -3,7 +3,7 @@ import { failureKey, type Renames, renamed } from "./identity.ts";
 
 /** Errors from the optimiser, the code generator or the assembler, which run only if the front end found none. */
 const AFTER_THE_FRONT_END =
-  /invalid (?:instruction|operand for instruction)|no such instruction|not supported on this GPU|cannot compile this|Cannot select|inlining failed|impossible constraint|uses too much|\[-Werror=(?:maybe-uninit|uninit|array-bounds|stringop|format-(?:overflow|trunc)|use-after|dangling|unused-function)/;
+  /invalid (?:instruction|operand for instruction)|no such instruction|bad register|unknown pseudo-op|operand \w+ mismatch|not supported on this GPU|cannot compile this|Cannot select|inlining failed|impossible constraint|uses too much|\[-Werror=(?:maybe-uninit|uninit|array-bounds|stringop|format-(?:overflow|trunc)|use-after|dangling|unused-function)/;
 
 /** Whether a trial shows a failure. `absent` needs evidence that the trial got as far as the failure's place. */
 export function presence(failure: Failure, trial: Trial, renames?: Renames): Presence {
@@ -11,9 +11,15 @@ export function presence(failure: Failure, trial: Trial, renames?: Renames): Pre
   if (failure.check !== undefined && failure.check !== trial.check) return "not-reached";
   const keyOf = (one: Failure): string => failureKey({ ...one, check: undefined }, renames);
   const key = keyOf(failure);
-  if (trial.outcome.failures.some((other) => keyOf(other) === key)) return "present";
+  if (trial.outcome.failures.some((other) => keyOf(elidedLike(failure, other)) === key)) return "present";
   if (failure.test !== undefined) return casePresence(failure.test, trial);
   return wasReached(failure, trial, renames) ? "absent" : "not-reached";
+}
+
+/** People shorten the paths in a log that they paste, as in `.../vendors/cuda.h`. */
+function elidedLike({ file }: Failure, other: Failure): Failure {
+  const ending = /(?:^|\/)(?:\.{3}|…)(\/.+)/.exec(file ?? "")?.[1];
+  return ending !== undefined && `/${other.file}`.endsWith(ending) ? { ...other, file } : other;
 }
 
 function wasReached(failure: Failure, trial: Trial, renames: Renames | undefined): boolean {
@@ -57,7 +63,8 @@ function unitWasCompiled(failure: Failure, trial: Trial, renames: Renames | unde
   if (trial.outcome.status === "pass" || trial.compiled.some(isUnit)) return true;
 
   const { failures } = trial.outcome;
-  if (failures.some(({ kind }) => kind === "timeout") || AFTER_THE_FRONT_END.test(failure.message)) return false;
+  const isLate = failure.file === undefined || AFTER_THE_FRONT_END.test(failure.message);
+  if (isLate || failures.some(({ kind }) => kind === "timeout")) return false;
   const errors = failures.filter(({ kind }) => kind === "compile");
   // Of an error in a header only one sighting may have been kept, so it may have stopped this unit too.
   const stopped = errors.some(

@@ -67,9 +67,15 @@ export function failCase(findings: Findings, { name, lines, fallback, ...known }
 /** Records a test file that could not be imported, so that none of its cases ran. */
 export function failToLoad(findings: Findings, file: string | undefined, lines: readonly string[]): void {
   const own = withoutEchoedSource(lines);
-  const message = summarize(own) ?? "could not be loaded";
+  const message = own.find((line) => isLoadError([line])) ?? summarize(own) ?? "could not be loaded";
   const excerpt = own.join("\n").trim();
-  findings.add({ kind: "compile", message, file: file && findings.paths.resolve(file), fatal: true, excerpt });
+  findings.add({
+    kind: "compile",
+    message: message.replace(/^E +/, ""),
+    file: file && findings.paths.resolve(file),
+    fatal: true,
+    excerpt,
+  });
 }
 
 /** How Node and its test runners say that a module did not load, as opposed to a test failing. */

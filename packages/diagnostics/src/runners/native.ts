@@ -6,7 +6,7 @@ import { statusOf } from "./plain.ts";
 
 const CTEST_RESULT =
   /^ *(?:\d+\/\d+ )?Test +#(\d+): (.+?) \.*(?= {3}Passed|\*\*\*|(?:Subprocess|Child) )(.*) \d+\.\d+ sec$/;
-const CTEST_NEXT = /^ +Start +\d+: |^\d+% tests passed/;
+const CTEST_NEXT = /^ +Start +\d+: |^test \d+$|^\d+% tests passed/;
 const MAX_RUNNING = 64;
 
 /** What a test prints is its output, even the cases of a runner inside it: CTest shows those only on failure. */

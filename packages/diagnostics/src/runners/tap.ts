@@ -36,7 +36,8 @@ export function tap(findings: Findings): Parser {
     const text = line.trim();
     if (section.isOpen && (inYaml || text === "---")) {
       inYaml = text !== "...";
-      return /^(?:---|\.\.\.|duration_ms: .*)$/.test(text) || section.add(text);
+      if (!inYaml) return section.close();
+      return /^(?:---$|duration_ms: )/.test(text) || section.add(text);
     }
     const subtest = /^( *)# Subtest: (.*)/.exec(line);
     if (subtest) {

@@ -18,6 +18,9 @@ const INCLUDED_FROM = /^(?:In file included| {16}) from (.+?):\d+(?::\d+)?[:,]$/
 const GAVE_UP =
   /^fatal error: too many errors emitted|^compilation terminated|^Error limit reached|^\S+: confused by earlier errors/;
 const NOT_A_FILE = /^<|^\{standard input\}|(?:^|\/)(?:cc\w{6}\.s|tmpxft_[^/]*|[^/]*-[0-9a-f]{6}\.s)$/;
+/** What a tool may print where an echo could be. Code has punctuation that a path before `error:` has not. */
+const NEXT_MESSAGE =
+  /^(?:(?:(?!\/\*|\/\/ )[^;{}"])*?[:;] )?(?:\w+ ){0,2}(?:error|note|warning|fatal)\b|^(?:\{standard|g?make|ninja|\[|FAILED|In file|compilation|\d+ |nvcc|ptxas)/i;
 const GUTTER = /^ {1,8}(?:\d+ |\+\+\+ )?\|/;
 
 /** gcc, clang, hipcc, nvcc, ptxas and the assemblers. */
@@ -72,13 +75,10 @@ export function compilers(findings: Findings): Parser {
     const marks = /^[\s~^]+$/.test(line) && line.includes("^");
     const gutter = GUTTER.test(line);
     // Before version 17, clang echoes the source with no gutter.
-    const plain =
-      echo === 3 &&
-      line !== "" &&
-      !/: (?:\w+ )?(?:error|note|warning)|^(?:g?make|ninja|\[|FAILED|In file|compilation|\d+ )/i.test(line);
+    const plain = echo === 3 && line !== "" && !NEXT_MESSAGE.test(line);
     echo = gutter || plain ? echo - 1 : 0;
     if (gutter || marks || plain) findings.quote(failure, line);
-    return gutter || marks;
+    return gutter || marks || plain;
   }
 
   return {
@@ -104,6 +104,8 @@ export function compilers(findings: Findings): Parser {
         return true;
       }
       if (readDiagnostic(line)) return true;
+      // clang compiles HIP and CUDA once for each side, and the first pass that fails is the last.
+      if (latest && /^\d.* errors? generated when compiling for /.test(line)) latest.fatal = true;
       const message = (
         DRIVER.exec(line) ??
         NVIDIA.exec(line) ??

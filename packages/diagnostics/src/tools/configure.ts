@@ -54,7 +54,7 @@ export function cmake(findings: Findings): Parser {
 
 const MESON_ERROR = /^(?:(\S*meson(?:\.build|\.options|_options\.txt)):(\d+):\d+: )?ERROR: (.*)/;
 const MESON_CANNOT_RUN =
-  /^(?:Unknown compiler|Could not detect Ninja|Neither (?:source )?directory|Current directory is not a meson|No such build data file)/;
+  /^(?:Unknown compiler|Could not detect Ninja|Neither (?:source )?directory|Current directory is not a meson|No such build data file|no acceptable C compiler)/;
 
 /** Meson, and the `configure` scripts of Autoconf. */
 export function meson(findings: Findings): Parser {
@@ -66,7 +66,7 @@ export function meson(findings: Findings): Parser {
       const autoconf = /^configure: error: (?!in [`'])(.*)/.exec(text)?.[1];
       const [, file, line, message = autoconf] = MESON_ERROR.exec(text) ?? [];
       if (message === undefined) return false;
-      if (MESON_CANNOT_RUN.test(message) || /^no acceptable C compiler/.test(message)) {
+      if (MESON_CANNOT_RUN.test(message)) {
         findings.complain("command", message, true);
         return true;
       }

@@ -1,0 +1,110 @@
+import type { Failure, Trial } from "@loadbearing/model";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createLogReader, failureKey, presence, readJUnit, readLog } from "./index.ts";
+
+const options = { step: "test", root: "/scratch/slot/tree" } as const;
+
+test("a CI log from another folder gives paths from the root", () => {
+  const log = [
+    "2026-01-02T03:04:05.0000000Z /home/ci/p/src/a.c:3:1: error: unknown type name 'x'; did you mean 'y'?\r",
+    "#12 3.45 /usr/include/util.h:1:1: error: conflicting types",
+  ].join("\n");
+  const { failures } = readLog(log, {
+    ...options,
+    step: "any",
+    exists: (path) => ["src/a.c", "util.h"].includes(path),
+  });
+  expect(failures).toMatchObject([
+    { file: "src/a.c", message: "unknown type name 'x'" },
+    { file: "/usr/include/util.h" },
+  ]);
+});
+
+test("a home-made runner's cases", () => {
+  const casePattern = /^\[(?<status>\w+)\] (?<name>\w+)/g;
+  const { cases, failures } = readLog("[Ok] a\n[FAILED] b\n  got 2\n[skip] c\n", { ...options, casePattern });
+  expect(cases.map(({ status }) => status)).toEqual(["pass", "fail", "skip"]);
+  expect(failures).toMatchObject([{ test: "b", output: "[FAILED] b\n  got 2" }]);
+});
+
+test.each([
+  ["not ok 1 - x\n# No test with that name: x\n", "no-tests"],
+  ["1..1\nok 1 - x # SKIP no GPU\n", "no-tests"],
+  ["write: No space left on device\nok 1 - full disk\n", undefined],
+  ["sh: 1: x: not found\nok 1 - missing program\n", undefined],
+  ["running 0 tests\nrunning 1 test\ntest a ... ok\n", undefined],
+])("the fault of %j is %s", (log, kind) => {
+  expect(readLog(log, options).fault?.kind).toBe(kind);
+});
+
+test("endless errors are capped, and then no list of them counts as whole", () => {
+  const reader = createLogReader(options);
+  for (let n = 0; n < 3000; n++) reader.line(`a.c:1:1: error: bad ${n}`);
+  const { failures } = reader.finish();
+  expect([failures.length, failures[0].fatal]).toEqual([2000, true]);
+});
+
+test("an error is found after any noise", () => {
+  const found = fc.property(fc.array(fc.string({ unit: "binary" })), (noise) => {
+    const { failures } = readLog([...noise, `${options.root}/a.c:1:2: error: boom`].join("\n"), options);
+    expect(failures.at(-1)).toMatchObject({ file: "a.c", message: "boom" });
+  });
+  fc.assert(found, { seed: 1 });
+});
+
+test("JUnit reports", () => {
+  const xml = `\uFEFF<testsuite><testcase name="a"/><testcase name="b" classname="S"><failure message="no">\x01x</failure></testcase>
+    <testcase name="c"><skipped/></testcase></testsuite>`;
+  expect(readJUnit(xml).cases.map(({ status }) => status)).toEqual(["pass", "fail", "skip"]);
+  expect(readJUnit(xml).failures).toEqual([{ kind: "test", test: "S.b", message: "no", output: "x" }]);
+  expect(() => readJUnit(xml.slice(0, -5))).toThrow(/cut short/);
+  expect(() => readJUnit("<html/>")).toThrow(/not JUnit/);
+});
+
+const compile: Failure = {
+  kind: "compile",
+  message: "‘x’ undeclared",
+  file: "a.c",
+  unit: "a.c",
+  line: 1,
+  step: "build",
+};
+const link: Failure = { kind: "link", message: "undefined symbol: f", symbol: "f", target: "app", step: "build" };
+const red: Failure = { kind: "test", message: "no", test: "t", step: "test" };
+const other = { ...compile, message: "other" };
+
+test("a compile failure is followed through lines, quotes and renames", () => {
+  const moved = { ...compile, message: "'x' undeclared; did you mean 'y'?", file: "b.c", line: 9 };
+  expect(failureKey(compile, new Map([["a.c", "b.c"]]))).toBe(failureKey(moved));
+  expect(failureKey(compile)).not.toBe(failureKey(moved));
+});
+
+function trial(failures: Failure[], more: Partial<Trial> = {}) {
+  const steps = [{ name: "build", exitCode: failures.some(({ step }) => step === "build") ? 1 : 0 }];
+  const outcome = { status: failures.length > 0 ? "fail" : "pass", failures };
+  return { outcome, steps, runs: [{ failures, cases: [] }], compiled: [], ...more } as Trial;
+}
+const ran = (name: string, status) => ({ runs: [{ failures: [], cases: [{ name, status }] }] });
+
+test.each<[string, Failure, Trial, string]>([
+  ["the same failure", compile, trial([compile]), "present"],
+  ["its path was shortened", { ...compile, file: ".../a.c" }, trial([{ ...compile, file: "src/a.c" }]), "present"],
+  ["its unit has other errors", compile, trial([other]), "absent"],
+  ["its unit stopped early", compile, trial([{ ...other, fatal: true }]), "not-reached"],
+  ["the assembler never ran", { ...compile, message: "invalid instruction" }, trial([other]), "not-reached"],
+  ["its unit compiled", compile, trial([link], { compiled: ["a.c"] }), "absent"],
+  ["only another unit was compiled", compile, trial([], { units: ["b.c"] }), "not-reached"],
+  ["a link behind a compile error", link, trial([compile]), "not-reached"],
+  ["its link lists other symbols", link, trial([{ ...link, symbol: "g" }]), "absent"],
+  ["its link's list was cut short", link, trial([{ ...link, symbol: "g", fatal: true }]), "not-reached"],
+  ["another link failed", link, trial([{ ...link, symbol: "g", target: "lib" }]), "not-reached"],
+  ["its case passed", red, trial([], ran("t", "pass")), "absent"],
+  ["its case was skipped", red, trial([], ran("t", "skip")), "not-reached"],
+  ["its case is missing", red, trial([], ran("u", "pass")), "not-reached"],
+  ["only other failures are named", red, trial([{ ...red, test: "u" }]), "absent"],
+  ["the runner stopped early", red, trial([{ ...red, test: "u", fatal: true }]), "not-reached"],
+  ["a warm trial did not configure", { kind: "configure", message: "no" }, trial([compile]), "absent"],
+])("presence when %s", (_, failure, seen, expected) => {
+  expect(presence(failure, seen)).toBe(expected);
+});

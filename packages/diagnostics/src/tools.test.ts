@@ -1,0 +1,229 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { execaSync } from "execa";
+import { describe, expect, test } from "vitest";
+import { type Files, tempDir } from "../../../test/support/files.ts";
+import { testWith } from "../../../test/support/tools.ts";
+import { failureKey, matchesText, readLog, type ReadOptions } from "./index.ts";
+
+function read(files: Files, command: string, options: Partial<ReadOptions> = {}) {
+  const root = tempDir(files);
+  const log = execaSync("sh", ["-c", `exec 2>&1; ${command}`], { cwd: root, reject: false }).stdout;
+  return readLog(log, { step: "build", root, exists: (path) => existsSync(join(root, path)), ...options });
+}
+const run = (files: Files, command: string) => read(files, command, { step: "test" });
+const statuses = ({ cases }) => Object.fromEntries(cases.map(({ name, status }) => [name, status]));
+const cmakeLists = (body: string, language = "NONE") =>
+  `cmake_minimum_required(VERSION 3.19)\nproject(p ${language})\n${body}`;
+
+describe("compilers", () => {
+  const sources = {
+    "src/a.c": '#include "outer.h"\n',
+    "src/outer.h": '#include "inner.h"\n',
+    "src/inner.h": "int counter;\nint f(void) { return countr; } /* x.c:1: error: echoed */\n",
+    "src/b.c": '#include "gone.h"\n',
+  };
+  for (const cc of ["gcc", "clang"]) {
+    testWith(cc, "make")(`${cc} under make, in colour`, () => {
+      const Makefile = `all: a.o b.o\n%.o: ../src/%.c\n\t${cc} -fdiagnostics-color=always -c $<\n`;
+      const { failures, missingPaths, fault } = read({ ...sources, "out/Makefile": Makefile }, "make -k -C out");
+      expect(failures).toMatchObject([
+        { kind: "compile", file: "src/inner.h", line: 2, unit: "src/a.c", target: "a.o" },
+        { kind: "compile", file: "src/b.c", unit: "src/b.c", target: "b.o", fatal: true },
+      ]);
+      expect(["'countr'", "counter", "echoed"].map((text) => matchesText(failures[0], text))).toEqual([
+        true,
+        false,
+        false,
+      ]);
+      expect(failures[0].excerpt).toContain("return countr");
+      expect([missingPaths, fault]).toEqual([["gone.h"], undefined]);
+    });
+
+    testWith(cc)(`${cc}'s assembler`, () => {
+      const { failures } = read({ "a.c": 'void f(void) { __asm__("frobnicate"); }\n' }, `${cc} -c a.c`);
+      expect(failures).toMatchObject([{ kind: "compile", message: expect.stringContaining("frobnicate") }]);
+    });
+  }
+
+  testWith("ninja")("Ninja names the target and the unit", () => {
+    const ninja = "rule cc\n  command = cc -c $in -o $out\nbuild a.c.o: cc ../src/a.c\n";
+    const { failures } = read({ ...sources, "out/build.ninja": ninja }, "ninja -C out");
+    expect(failures).toMatchObject([{ file: "src/inner.h", unit: "src/a.c", target: "a.c.o" }]);
+  });
+
+  testWith("nvcc")("nvcc", () => {
+    const { failures } = read({ "k.cu": "__global__ void k() { nope(); }\n" }, "nvcc -c k.cu");
+    expect(failures).toMatchObject([
+      { message: 'identifier "nope" is undefined', file: "k.cu", line: 1, unit: "k.cu" },
+    ]);
+  });
+
+  testWith("hipcc")("hipcc's device errors", () => {
+    const hip = (body: string) =>
+      read({ "k.hip": `__attribute__((global)) void k() { ${body}; }\n` }, "hipcc --offload-arch=gfx906 -c k.hip")
+        .failures;
+    expect(hip("nope()")).toMatchObject([
+      { message: "use of undeclared identifier 'nope'", file: "k.hip", fatal: true },
+    ]);
+    expect(hip('asm volatile("v_frobnicate")')).toMatchObject([{ kind: "compile", message: "invalid instruction" }]);
+  });
+
+  test("CMake's errors, and a compiler that it cannot find", () => {
+    const { failures } = read(
+      { "CMakeLists.txt": cmakeLists('message(FATAL_ERROR "no ${CMAKE_SOURCE_DIR}/x")') },
+      "cmake -B b",
+    );
+    expect(failures).toMatchObject([{ kind: "configure", message: "no x", file: "CMakeLists.txt", line: 3 }]);
+    expect(read({ "CMakeLists.txt": cmakeLists("", "C") }, "CC=absent-cc cmake -B b").fault?.kind).toBe("command");
+  });
+});
+
+describe("linkers", () => {
+  const symbol = "void f<V<V<int> > >(decltype(nullptr))";
+  const files = {
+    "m.cc":
+      "template<class> struct V; template<class> void f(decltype(nullptr));\nint main() { f<V<V<int>>>(nullptr); }\n",
+    "d.c": "int twice(void) { return 1; }\n",
+    "e.c": "int twice(void) { return 2; } int main(void) { return 0; }\n",
+  };
+  for (const linker of ["bfd", "gold", "lld", "mold"]) {
+    testWith(`ld.${linker}`)(linker, () => {
+      const link = `cc -fuse-ld=${linker}`;
+      const { failures } = read(files, `cc -c m.cc d.c e.c; ${link} m.o; ${link} d.o e.o; ${link} e.o -lnope`);
+      expect(failures).toMatchObject([{ referencedBy: ["m.o"] }, { symbol: "twice" }, { kind: "link", fatal: true }]);
+      expect(failureKey(failures[0])).toBe(failureKey({ kind: "link", message: "undefined symbol", symbol }));
+      expect(failures[2].message).toContain("nope");
+    });
+  }
+});
+
+describe("crashes and faults", () => {
+  test("an assertion is one crash, whatever the shell adds", () => {
+    const { failures } = run(
+      { "a.c": "#include <assert.h>\nint main(void) { assert(1 == 2); }\n" },
+      "cc a.c && ./a.out; true",
+    );
+    expect(failures).toMatchObject([{ kind: "crash", message: expect.stringContaining("1 == 2"), file: "a.c" }]);
+  });
+
+  test("a sanitizer's report has no address or process id", () => {
+    const source = "#include <stdlib.h>\nint main(void) { int *p = malloc(4); free(p); return *p; }\n";
+    const { failures } = run({ "a.c": source }, "cc -fsanitize=address a.c && ./a.out");
+    expect(failures).toMatchObject([{ kind: "crash", message: "AddressSanitizer: heap-use-after-free in main" }]);
+  });
+
+  test.each(["sh", "bash"])("a signal, as %s tells it", (shell) => {
+    const { failures } = run({ die: "#!/bin/sh\nkill -SEGV $$\n" }, `${shell} -c './die; true'`);
+    expect(failures).toMatchObject([{ kind: "crash", message: "Segmentation fault" }]);
+  });
+
+  test.each([
+    ["absent-program", "command"],
+    ["bash -c absent-program", "command"],
+    ["bash -c ./absent", "command"],
+    ["env absent-program", "command"],
+    ["make", "command"],
+    ["make nope", "command"],
+    ["cmake --build nowhere", "command"],
+    ["cc -S a.c -o /dev/full", "machine"],
+    ["cc -wrapper ./killed -c a.c", "machine"],
+    ["absent-program; cc -Dx=1 -c a.c", undefined],
+  ])("%s", (command, kind) => {
+    const files = { "a.c": "int x;\n", Makefile: "all:\n\tabsent-program\n", killed: "#!/bin/sh\nkill -KILL $$\n" };
+    expect(read(files, command).fault?.kind).toBe(kind);
+  });
+});
+
+describe("test runners", () => {
+  test("CTest", () => {
+    const body = `enable_testing()
+      add_test(good true)
+      add_test("bad one" sh -c "echo 'sh: 1: x: not found'; echo 'not ok 1 - inner'; exit 1")
+      add_test(gone ./absent)`;
+    const ctest = (options: string) =>
+      run({ "CMakeLists.txt": cmakeLists(body) }, `cmake -B b && cd b && ctest ${options}`);
+    for (const reading of [ctest("--output-on-failure"), ctest("-V")]) {
+      expect(statuses(reading)).toEqual({ good: "pass", "bad one": "fail" });
+      expect(reading.failures).toMatchObject([{ kind: "test", output: "sh: 1: x: not found\nnot ok 1 - inner" }]);
+      expect(reading.fault).toBeUndefined();
+    }
+    expect(ctest("-R go").fault?.kind).toBe("command");
+    expect(ctest("-R nothing").fault?.kind).toBe("no-tests");
+  });
+
+  testWith("/usr/include/gtest/gtest.h")("GoogleTest", () => {
+    const source =
+      "#include <gtest/gtest.h>\nTEST(S, Good) {}\nTEST(S, Bad) { EXPECT_EQ(1, 2); }\nTEST(S, Dies) { abort(); }\n";
+    const reading = run({ "t.cc": source }, "c++ t.cc -lgtest -lgtest_main -pthread && ./a.out; true");
+    expect(statuses(reading)).toEqual({ "S.Good": "pass", "S.Bad": "fail", "S.Dies": "fail" });
+    expect(reading.failures).toMatchObject([
+      { kind: "test", message: "Expected equality of these values: 1 2" },
+      { kind: "crash", test: "S.Dies", fatal: true },
+    ]);
+  });
+
+  const python = {
+    "test_a.py":
+      'import unittest\nclass T(unittest.TestCase):\n    def test_good(self): pass\n    def test_bad(self):\n        self.assertEqual(1, len("echoed"))\n',
+    "test_b.py": "from test_a import nope\n",
+  };
+  for (const [tool, command, prefix] of [
+    ["pytest", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest -v", "test_a.py::T::"],
+    ["python3", "python3 -m unittest -v", "test_a.T."],
+  ]) {
+    testWith(tool)(command, () => {
+      const reading = run(python, `${command} test_a.py`);
+      expect(statuses(reading)).toEqual({ [`${prefix}test_good`]: "pass", [`${prefix}test_bad`]: "fail" });
+      expect(reading.failures).toMatchObject([{ message: "AssertionError: 1 != 6" }]);
+      expect(matchesText(reading.failures[0], "echoed")).toBe(false);
+      expect(run(python, `${command} test_b.py`).failures).toMatchObject([{ kind: "compile" }]);
+      expect(run(python, `${command} -k nothing test_a.py`).fault?.kind).toBe("no-tests");
+    });
+  }
+
+  test.each(["tap", "spec"])("node --test with the %s reporter", (reporter) => {
+    const files = {
+      "a.test.mjs":
+        'import { describe, it } from "node:test";\ndescribe("s", () => { it("good", () => {}); it("bad", () => { throw Error("boom") }) });\n',
+      "b.test.mjs": 'import { nope } from "node:os";\n',
+    };
+    const reading = run(files, `node --test --test-reporter=${reporter} a.test.mjs b.test.mjs`);
+    expect(statuses(reading)).toEqual({ "s > good": "pass", "s > bad": "fail" });
+    expect(reading.failures.map(({ kind }) => kind).sort()).toEqual(["compile", "test"]);
+  });
+
+  testWith("go")("go test, and Go's errors", () => {
+    const go = (body: string) =>
+      run(
+        { "go.mod": "module m\n", "a_test.go": `package m\nimport "testing"\nfunc TestA(t *testing.T) { ${body} }\n` },
+        "go test -vet=off -v",
+      );
+    expect(go('t.Error("boom")').failures).toMatchObject([{ test: "TestA", message: "boom" }]);
+    expect(go("nope()").failures).toMatchObject([{ kind: "compile", file: "a_test.go", message: "undefined: nope" }]);
+  });
+
+  testWith("meson", "ninja")("Meson's tests and errors", () => {
+    const meson = (body: string) =>
+      run({ "meson.build": `project('p')\n${body}\n` }, "meson setup b && meson test -C b");
+    const reading = meson("test('good', find_program('true'))\ntest('bad', find_program('false'))");
+    expect(statuses(reading)).toEqual({ good: "pass", bad: "fail" });
+    expect(meson("error('boom')").failures).toMatchObject([{ kind: "configure", file: "meson.build", line: 2 }]);
+  });
+
+  test("vitest", () => {
+    const files = { "a.test.js": 'test("good", () => {});\ntest("bad", () => expect(1).toBe("echoed".length));\n' };
+    const reading = run(files, `'${resolve("node_modules/.bin/vitest")}' run --globals --reporter=verbose`);
+    expect(statuses(reading)).toEqual({ "a.test.js > good": "pass", "a.test.js > bad": "fail" });
+    expect(["to be 6", "echoed"].map((text) => matchesText(reading.failures[0], text))).toEqual([true, false]);
+  });
+
+  testWith("cargo")("cargo test, and rustc's errors", () => {
+    const manifest = { "Cargo.toml": '[package]\nname = "c"\nversion = "0.1.0"\n' };
+    const cargo = (source: string) => run({ ...manifest, "src/lib.rs": source }, "cargo test --offline --lib");
+    const reading = cargo('#[test] fn good() {}\n#[test] fn bad() { panic!("boom") }\n');
+    expect(statuses(reading)).toEqual({ good: "pass", bad: "fail" });
+    expect(reading.failures.map((failure) => matchesText(failure, "boom"))).toEqual([true]);
+    expect(cargo("fn f() { nope() }\n").failures).toMatchObject([{ kind: "compile", file: "src/lib.rs", line: 1 }]);
+  });
+});
