@@ -1,1 +1,10 @@
+export { buildOfUnits, readDatabase } from "./adapters/database.ts";
+export { currentUnits } from "./current.ts";
+export { setupWithin } from "./goals.ts";
+export { type Build, generatorsOf, pathsInWords, pathsNamedBy, type Step } from "./graph.ts";
 export * from "./link/index.ts";
+export { type BuildPlace, listUnits, readBuild, removePrecompiledHeaders } from "./read.ts";
+export { compileCommand, compileUnit } from "./units/compile.ts";
+export { withoutPrecompiledHeaders } from "./units/precompiled.ts";
+export { filesRead, preprocess, prerequisitesIn } from "./units/preprocess.ts";
+export { alsoLinks, groupFlags, HEADER_FILE, isNvcc, languageOf, SOURCE_FILE, type Unit } from "./units/unit.ts";

@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import type { LinkCommand } from "./link/command.ts";
+import { splitCommands } from "./link/words.ts";
+import type { Unit } from "./units/unit.ts";
+
+/** One rule of the build. All paths are absolute. */
+export interface Step {
+  /** An `alias` runs nothing that matters here, and only stands for its inputs. */
+  kind: "compile" | "link" | "other" | "alias";
+  output: string;
+  inputs: string[];
+  /** Shell text, to run in `directory`. */
+  command: string;
+  directory: string;
+}
+
+/** What a build system knows about a configured folder. */
+export interface Build {
+  /** `database` is a `compile_commands.json`, which knows the units and nothing else. */
+  system: "ninja" | "cmake-makefiles" | "make" | "database";
+  /** What the build command compiles. */
+  units: Unit[];
+  /** The units of the targets that it leaves out. */
+  otherUnits?: Unit[];
+  /** By their outputs. */
+  steps: Map<string, Step>;
+  /** What the build system read when it was configured. */
+  buildFiles: string[];
+  /** Files that make says it needs and has no rule for. It lists no unit that waits for one. */
+  missing?: string[];
+  links(): Promise<LinkCommand[]>;
+  /** Shell text that carries out these steps, which come each after its inputs. */
+  scriptFor(steps: readonly Step[]): string;
+}
+
+/** The steps that must run before these units compile: generators, and all that builds them. Each is after its inputs. */
+export function generatorsOf({ steps }: Pick<Build, "steps">, units: readonly Unit[]): Step[] {
+  const seen = new Set<string>();
+  const ordered: Step[] = [];
+  const visit = (path: string): void => {
+    const step = steps.get(path);
+    if (step === undefined || seen.has(path)) return;
+    seen.add(path);
+    step.inputs.forEach(visit);
+    if (step.kind !== "alias") ordered.push(step);
+  };
+  for (const unit of units) unit.needs.forEach(visit);
+  return ordered;
+}
+
+/** Every path that a word of a command could stand for, as in `tool --in=a.txt <b.txt` or `-Wl,-T,app.ld`. */
+export function pathsNamedBy(command: string, directory: string): string[] {
+  const simple = splitCommands(command, directory);
+  const redirected = [...command.matchAll(/[<>]\s*([^\s;&|<>()]+)/g)].map(([, word = ""]) => word);
+  return [...new Set(simple.flatMap(({ argv, cwd }) => pathsInWords([...argv, ...redirected], cwd)))];
+}
+
+export function pathsInWords(words: readonly string[], directory: string): string[] {
+  return words
+    .flatMap((word) => [word, ...word.split(/[,=]/)])
+    .map((word) => word.replace(/^(@|-T)/, ""))
+    .filter((word) => word !== "" && !word.startsWith("-"))
+    .map((word) => resolve(directory, word));
+}

@@ -1,0 +1,61 @@
+import { existsSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Runner } from "@loadbearing/exec";
+import { readCMakeMakefiles } from "./adapters/cmake-makefiles.ts";
+import { buildOfUnits, readDatabase } from "./adapters/database.ts";
+import { readMake } from "./adapters/make.ts";
+import { ninjaUnits, readNinja } from "./adapters/ninja.ts";
+import { narrowToGoals } from "./goals.ts";
+import type { Build } from "./graph.ts";
+import type { LinkLookup } from "./link/find.ts";
+import type { Unit } from "./units/unit.ts";
+import { PRECOMPILED, withoutPrecompiledHeaders } from "./units/precompiled.ts";
+
+export interface BuildPlace {
+  /** The top of a scratch checkout. Reading may write there, so it is never the user's. */
+  root: string;
+  /** Absolute. */
+  buildDir?: string;
+  /** The check's build command, from which a plain makefile's units are learnt. */
+  buildCommand?: string;
+  /** Where our own scripts may go. */
+  controlDir: string;
+  /** A build has run here, so make must be told to list what it has already made. */
+  isBuilt?: boolean;
+  runner: Runner;
+}
+
+/** What the build system knows about a configured scratch checkout, or `undefined` if it names no unit. */
+export async function readBuild(place: BuildPlace): Promise<Build | undefined> {
+  const build = await chooseAndRead(place);
+  if (build === undefined || build.units.length === 0) return undefined;
+  const whole = { ...build, units: withoutPrecompiledHeaders(build.units) };
+  return build.system === "make" ? whole : narrowToGoals(whole, place.buildDir ?? place.root, place.buildCommand ?? "");
+}
+
+async function chooseAndRead(place: BuildPlace): Promise<Build | undefined> {
+  const { root, buildDir, runner } = place;
+  const folder = buildDir ?? root;
+  if (existsSync(join(folder, "build.ninja"))) return readNinja(folder, runner);
+  if (existsSync(join(folder, "CMakeFiles", "Makefile2"))) return readCMakeMakefiles(folder, runner);
+  const made = await readMake(place);
+  const database = join(folder, "compile_commands.json");
+  return made.units.length > 0 || buildDir === undefined || !existsSync(database)
+    ? made
+    : buildOfUnits(readDatabase(database));
+}
+
+/** The units of a user's build folder, which is only read, or `undefined` if it has no record of them. */
+export async function listUnits(buildDir: string, lookup: LinkLookup): Promise<Unit[] | undefined> {
+  const { runner, pathMap = [] } = lookup;
+  if (existsSync(join(buildDir, "build.ninja"))) return ninjaUnits(buildDir, runner, pathMap);
+  if (existsSync(join(buildDir, "CMakeFiles", "Makefile2"))) return readCMakeMakefiles(buildDir, runner, pathMap).units;
+  const database = join(buildDir, "compile_commands.json");
+  return existsSync(database) ? readDatabase(database, pathMap) : undefined;
+}
+
+/** gcc takes a precompiled header that an earlier build left for the header itself, however stale it is. */
+export function removePrecompiledHeaders(build: Build): void {
+  for (const path of build.steps.keys())
+    if (PRECOMPILED.test(basename(path))) rmSync(path, { force: true, recursive: true });
+}

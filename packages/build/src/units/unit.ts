@@ -1,0 +1,126 @@
+import { basename, resolve } from "node:path";
+import { isCompilerOrLinker } from "../link/command.ts";
+
+/** One run of a compiler on one source. All paths are absolute. */
+export interface Unit {
+  source: string;
+  /** The build system's name for what the unit goes into. */
+  target: string;
+  directory: string;
+  /** As the build runs it, with response files expanded. */
+  argv: string[];
+  output: string;
+  /** The compiler, behind any launcher such as ccache. */
+  driver: string[];
+  /** The rest of `argv`, less the source, `-c` and all that names an output. */
+  flags: string[];
+  /** What the build makes before it compiles this. */
+  needs: string[];
+}
+
+export const SOURCE_FILE = /\.(c|cc|cp|cpp|cxx|c\+\+|C|cppm|ixx|cu|hip|m|mm|s|S|sx)$/;
+export const HEADER_FILE = /\.(h|hh|hpp|hxx|h\+\+|H|cuh|inc|inl|ipp|tcc|tpp|def)$/;
+
+/** Options whose value is the next word. */
+const TAKES_VALUE = new RegExp(
+  `^(${[
+    "-[DUIFBLlTuzxo]|-M[FTQJ]|-X[\\w-]+|-mllvm|--param|-target|-arch|-framework|--?sysroot|--serialize-diagnostics",
+    "-(include|include-pch|imacros|isystem|iquote|idirafter|isysroot|iprefix|iwithprefix|iwithprefixbefore)",
+    "-ccbin|-gencode|-code|-std|-rdc|-maxrregcount|--(generate-code|compiler-bindir|compiler-options|ptxas-options)",
+    "--(gpu-architecture|gpu-code|std|pre-include|diag-suppress|threads|output-file|dependency-output)",
+  ].join("|")})$`,
+);
+const NAMES_OUTPUT =
+  /^(-c|--compile|-o(?!penmp|ptf|bj).*|--output-file.*|-M[FTQJ].*|-MM?D|-MP|-Wp,-MM?D,.*|--?save-temps.*|--serialize-diagnostics|--dependency-output.*|--generate-(nonsystem-)?dependencies-with-compile)$/;
+const FOR_LINKER =
+  /^(-[lLTuz].*|-Wl,.*|-Xlinker|-shared|-static(-.*)?|-rdynamic|-s|-(no-)?pie|-fuse-ld=.*|-framework)$/;
+const STOPS_EARLY = /^(-E|-S|-MM?|-fsyntax-only|-dlink|--device-link)$/;
+const COMPILES = /^(-c|--compile|-dc|--device-c)$/;
+
+/** Puts each option with its value, so that flags can be added and dropped whole. */
+export function groupFlags(words: readonly string[]): string[][] {
+  const groups: string[][] = [];
+  for (let at = 0; at < words.length;) {
+    const length = TAKES_VALUE.test(words[at] ?? "") ? 2 : 1;
+    groups.push(words.slice(at, at + length));
+    at += length;
+  }
+  return groups;
+}
+
+/** libtool and CMake's clang-tidy support both put the real command at the end of their own. */
+export function withoutFrontEnd(argv: readonly string[]): string[] {
+  const mode = argv.findIndex((word) => /^--mode=(compile|link)$/.test(word));
+  if (mode !== -1) return argv.slice(mode + 1);
+  return argv.includes("__run_co_compile") ? argv.slice(argv.indexOf("--") + 1) : [...argv];
+}
+
+/**
+ * The units of a command: none if it compiles nothing, and several if it names several sources, as
+ * `cc -o app a.c b.c` does. `knownSource` is the build system's word for it, which holds whatever its extension.
+ */
+export function unitsOf(command: readonly string[], directory: string, knownSource?: string): Unit[] {
+  const argv = withoutFrontEnd(command);
+  const isSource = (word: string): boolean =>
+    !word.startsWith("-") &&
+    (knownSource === undefined ? SOURCE_FILE.test(word) : resolve(directory, word) === knownSource);
+  const driverLength = argv.findIndex((word) => word.startsWith("-") || isSource(word) || /\.[oa]$/.test(word));
+  if (driverLength < 1) return [];
+  const driver = argv.slice(0, driverLength);
+  const groups = groupFlags(argv.slice(driverLength));
+  const has = (pattern: RegExp): boolean => groups.some(([word = ""]) => pattern.test(word));
+  const named = groups.findLast(([word = ""]) => /^-o(?!penmp|ptf|bj)/.test(word));
+  const output = named === undefined ? undefined : (named[1] ?? named[0]?.slice(2));
+
+  const links = !has(COMPILES);
+  const isCompiler =
+    driver.some((word) => isCompilerOrLinker([word])) ||
+    (has(/^-[oDI]/) && !links) ||
+    (knownSource !== undefined && !links);
+  if (!isCompiler || driver[0] === "echo" || has(STOPS_EARLY)) return [];
+
+  const flags = groups
+    .filter(([word = ""]) => !isSource(word) && !NAMES_OUTPUT.test(word))
+    .filter(([word = ""]) => !links || (/^[-@]/.test(word) && !FOR_LINKER.test(word)))
+    .flatMap((group) => (COMPILES.test(group[0] ?? "") ? ["-rdc=true"] : group));
+  return groups
+    .filter(([word = ""]) => isSource(word))
+    .map(([word = ""]) => {
+      const made = output ?? (links ? "a.out" : basename(word).replace(/\.[^.]*$/, ".o"));
+      return {
+        source: resolve(directory, word),
+        target: made,
+        directory,
+        argv,
+        output: resolve(directory, made),
+        driver: /^\w+=/.test(driver[0] ?? "") ? ["env", ...driver] : driver,
+        flags,
+        needs: [],
+      };
+    });
+}
+
+/** It compiles its sources and links them in one go. */
+export function alsoLinks(unit: Unit): boolean {
+  return !unit.argv.some((word) => COMPILES.test(word));
+}
+
+export function isNvcc(unit: Unit): boolean {
+  return unit.driver.some((word) => basename(word).startsWith("nvcc"));
+}
+
+/** `c`, `c++`, `cuda`, `hip`, `asm` and so on. */
+export function languageOf(unit: Unit): string {
+  const named = groupFlags(unit.flags).findLast(([word]) => word?.startsWith("-x"));
+  const extension = /[^.]*$/.exec(unit.source)?.[0] ?? "";
+  const language = named === undefined ? undefined : (named[1] ?? named[0]?.slice(2));
+  if (language !== undefined) return language === "cu" ? "cuda" : language;
+  const isHipcc = unit.driver.some((word) => basename(word).startsWith("hipcc"));
+  if (extension === "hip" || (isHipcc && /^(cu|cpp|cc|cxx)$/.test(extension))) return "hip";
+  return { c: "c", cu: "cuda", s: "asm", S: "asm", sx: "asm", m: "objective-c" }[extension] ?? "c++";
+}
+
+/** The target that CMake's or Meson's folder for an object stands for. */
+export function targetInPath(output: string): string | undefined {
+  return /CMakeFiles\/([^/]+)\.dir\//.exec(output)?.[1] ?? /([^/]+)\.p\//.exec(output)?.[1];
+}
