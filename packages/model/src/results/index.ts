@@ -4,6 +4,9 @@ import type { SymbolsResult } from "./symbols.ts";
 
 export type * from "./check.ts";
 export type * from "./common.ts";
+export type * from "./flags.ts";
+export type * from "./gates.ts";
+export type * from "./isolate.ts";
 export type * from "./prove.ts";
 export type * from "./setup.ts";
 export type * from "./symbols.ts";
