@@ -2,13 +2,14 @@ import {
   type CheckOptions,
   type CheckResult,
   type CheckVerdict,
+  list,
   shortId,
   type Trial,
   UsageError,
 } from "@loadbearing/model";
 import { loadCarry } from "@loadbearing/patch";
 import { type Lab, unmatchedTexts } from "@loadbearing/trial";
-import type { Revision } from "@loadbearing/workspace";
+import type { Revision, Workspace } from "@loadbearing/workspace";
 import { claimOutFolder } from "./out-folder.ts";
 import { startFolder, withLab } from "./session.ts";
 
@@ -19,6 +20,8 @@ export interface CheckJobOptions extends CheckOptions {
   carry?: string[];
   /** Texts that must each match a failure. */
   expect?: string[];
+  /** Compile only these sources, and link and test nothing. */
+  unit?: string[];
   /** A new or empty folder in which to keep the tree and its build. */
   out?: string;
 }
@@ -30,9 +33,11 @@ export async function check(options: CheckJobOptions = {}): Promise<CheckResult>
     if (outDir !== undefined) refuseWhatOutCannotHold(lab);
     const { revision, subject } = await chooseRevision(lab, options);
     const expected = options.expect ?? [];
+    const units = await sourcesFromRoot(lab.workspace, revision, options.unit);
     const trials = await Promise.all(
-      lab.checks.map((one) => lab.run({ check: one, revision, label: subject, basis: lab.confirm })),
+      lab.checks.map((one) => lab.run({ check: one, revision, label: subject, basis: lab.confirm, units })),
     );
+    trials.forEach(refuseUnknownUnits);
     return {
       schema: 1,
       command: "check",
@@ -40,6 +45,7 @@ export async function check(options: CheckJobOptions = {}): Promise<CheckResult>
       basis: trials.some((trial) => trial.basis === "warm") ? "warm" : "cold",
       subject,
       tree: revision.tree,
+      units,
       expected,
       failures: trials.flatMap((trial) => trial.outcome.failures),
       cases: trials.flatMap((trial) => trial.runs.flatMap((run) => run.cases)),
@@ -51,6 +57,22 @@ export async function check(options: CheckJobOptions = {}): Promise<CheckResult>
       evidence: lab.evidence(),
     };
   });
+}
+
+async function sourcesFromRoot(
+  workspace: Workspace,
+  { tree }: Revision,
+  names?: string[],
+): Promise<string[] | undefined> {
+  return names?.length ? Promise.all(names.map((name) => workspace.pathInTree(tree, name))) : undefined;
+}
+
+function refuseUnknownUnits({ outcome, unbuilt = [], check: name }: Trial): void {
+  if (outcome.status === "unusable" && outcome.fault === "no-commands") throw new UsageError(outcome.reason);
+  if (unbuilt.length > 0)
+    throw new UsageError(
+      `The check ${name} does not compile ${list(unbuilt, "or")}. Name a source of a target that it builds.`,
+    );
 }
 
 function refuseWhatOutCannotHold({ checks }: Lab): void {

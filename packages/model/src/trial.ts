@@ -25,9 +25,10 @@ export type Outcome =
 
 /**
  * Why a tree was not judged. `machine`, `launcher` and `input` would spoil any tree. The others may be this tree's
- * own: a missing program, no tests to run, objects that the clone lacks, or a script that asked to skip it.
+ * own: a missing program, no tests to run, objects that the clone lacks, or a script that asked to skip it. A trial
+ * of single units may find no compile commands (`no-commands`).
  */
-export type Fault = "machine" | "launcher" | "input" | "command" | "no-tests" | "checkout" | "skipped";
+export type Fault = "machine" | "launcher" | "input" | "command" | "no-tests" | "checkout" | "skipped" | "no-commands";
 
 /** One tree under one probe, as results keep it. */
 export interface TrialRecord {
@@ -41,6 +42,8 @@ export interface TrialRecord {
   commit?: string;
   /** Only these sources were compiled. Left out for the whole check. */
   units?: string[];
+  /** Those of `units` that the check does not compile in this tree. They count as no failure. */
+  unbuilt?: string[];
   basis: "cold" | "warm";
   /** It comes from an earlier run. */
   cached: boolean;
@@ -54,4 +57,6 @@ export interface Trial extends TrialRecord {
   runs: TestRun[];
   /** Sources known to have compiled, recorded when the build as a whole failed. */
   compiled: string[];
+  /** For a trial of single units: the files of the tree that they read, even if they failed. */
+  read?: string[];
 }

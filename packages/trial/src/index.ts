@@ -5,3 +5,7 @@ export { failureMatches, matchingFailures, unmatchedTexts } from "./expectations
 export { Lab, type LabOptions, type TrialRequest } from "./lab.ts";
 export type { Scratch } from "./scratch/scratch.ts";
 export { toolsOf, toolVersions } from "./toolchain.ts";
+export { compileInScratch, fromRoot, inTree, mapOnCores } from "./units/compile.ts";
+export { configureUnits, generateFor, NO_COMPILE_COMMANDS, passed } from "./units/configure.ts";
+export { digest } from "./cache/digest.ts";
+export type { StepResult } from "./step.ts";

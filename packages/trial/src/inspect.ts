@@ -1,5 +1,6 @@
 import type { Failure } from "@loadbearing/model";
 import type { Scratch } from "./scratch/scratch.ts";
+import { compiledSources } from "./units/compiled.ts";
 
 export interface Inspection {
   failures: Failure[];
@@ -8,6 +9,6 @@ export interface Inspection {
 }
 
 /** Learns from the files of a failed build what its log does not say, before the slot is used again. */
-export function inspectFailedBuild(_scratch: Scratch, failures: Failure[]): Promise<Inspection> {
-  return Promise.resolve({ failures, compiled: [] });
+export async function inspectFailedBuild(scratch: Scratch, failures: Failure[]): Promise<Inspection> {
+  return { failures, compiled: await compiledSources(scratch, failures) };
 }

@@ -8,14 +8,17 @@ import {
   type Evidence,
   throwIfInterrupted,
   type Trial,
+  type TrialRecord,
   VERSION,
 } from "@loadbearing/model";
 import type { Revision, Workspace } from "@loadbearing/workspace";
 import pLimit, { type LimitFunction } from "p-limit";
 import { attempt, faultOf, unusable } from "./attempt.ts";
-import { recallTrial, rememberTrial } from "./cache/trial-cache.ts";
+import { readRecord, writeRecord } from "./cache/records.ts";
+import { entryPath, recallTrial, rememberTrial } from "./cache/trial-cache.ts";
 import { runWholeCheck } from "./probe.ts";
 import { Rig } from "./rig.ts";
+import { runUnits } from "./units/probe.ts";
 import type { Scratch } from "./scratch/scratch.ts";
 
 export interface TrialRequest {
@@ -29,6 +32,8 @@ export interface TrialRequest {
   repeat?: number;
   /** Requests that differ only in this are separate trials, as a flaky test needs. */
   sample?: number;
+  /** Compile only these sources, from the root, for every target that has them. Cold then means a fresh configure. */
+  units?: string[];
 }
 
 export interface LabOptions extends CheckOptions {
@@ -71,7 +76,7 @@ export class Lab {
   run(request: TrialRequest): Promise<Trial> {
     const { check, revision, repeat = 1, sample = 0 } = request;
     const nameFor = (basis: string): string =>
-      JSON.stringify([check.name, revision.tree, revision.commit, repeat, sample, basis]);
+      JSON.stringify([check.name, revision.tree, revision.commit, repeat, sample, basis, request.units]);
     const known = this.#asked.get(nameFor("cold")) ?? this.#asked.get(nameFor(request.basis));
     if (known !== undefined) return known;
     const trial = this.#queue(async () => {
@@ -100,6 +105,32 @@ export class Lab {
     });
   }
 
+  /**
+   * Answers a question about a check from the cache, or by `work`. `question` holds all that decides the answer but the
+   * check's own commands, variables and tools. An answer is stored, and taken again, only while `holds` says so.
+   */
+  async cached<Value>(
+    check: Check,
+    question: unknown,
+    work: () => Promise<Value>,
+    holds: (value: Value) => boolean,
+  ): Promise<{ value: Value; cached: boolean }> {
+    const { setup } = await this.#rig(check).conditions();
+    const path = entryPath([setup, check.configure, check.build, check.timeout, question]);
+    const known = this.options.cache === false ? undefined : await readRecord<Value>(path);
+    if (known !== undefined && holds(known)) return { value: known, cached: true };
+    const value = await work();
+    if (holds(value)) await writeRecord(path, value);
+    return { value, cached: false };
+  }
+
+  /** Adds to the evidence what a job ran by itself, in a lent scratch folder. */
+  record(record: Omit<TrialRecord, "number">): void {
+    const trial = { ...record, number: ++this.#numbered, runs: [], compiled: [] };
+    this.trials.push(trial);
+    this.options.onProgress?.({ type: "trial", trial });
+  }
+
   /** How many times a check was really run. */
   get trialsRun(): number {
     return this.trials.filter((trial) => !trial.cached).length;
@@ -117,7 +148,7 @@ export class Lab {
       checks: [...this.checks],
       toolchain: [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()],
       trials: this.trials
-        .map(({ runs: _runs, compiled: _compiled, ...record }) => record)
+        .map(({ runs: _runs, compiled: _compiled, read: _read, ...record }) => record)
         .sort((a, b) => a.number - b.number),
       seconds: (performance.now() - this.#started) / 1000,
     };
@@ -179,11 +210,19 @@ export class Lab {
     request: TrialRequest,
     identity: Pick<Trial, "number" | "label" | "check" | "tree" | "commit">,
   ): Promise<Trial> {
-    const { check, revision, label, repeat = 1, sample = 0 } = request;
+    const { check, revision, label, units, repeat = 1, sample = 0 } = request;
     const rig = this.#rig(check);
     const { setup, whole } = await rig.conditions();
     const seenCommit = revision.commit === undefined ? undefined : await this.workspace.describe(revision.commit);
-    const questionFor = (basis: string): unknown => [whole, revision.tree, seenCommit, repeat, sample, basis];
+    const questionFor = (basis: string): unknown => [
+      whole,
+      revision.tree,
+      seenCommit,
+      repeat,
+      sample,
+      basis,
+      request.units,
+    ];
     const mustRun = this.options.cache === false || this.options.outDir !== undefined;
     for (const basis of mustRun ? [] : new Set(["cold", request.basis])) {
       const recalled = await recallTrial(questionFor(basis), check.timeout);
@@ -200,11 +239,16 @@ export class Lab {
         revision,
         setup,
         announce,
-        basis: request.basis,
+        // Only a configure step is known to bring a used folder up to date without building in it.
+        basis: units !== undefined && check.configure === undefined ? ("cold" as const) : request.basis,
         isRerun: sample > 0,
         logDir: this.newLogDir(),
       };
-      const seen = await attempt({ ...plan, probe: (context) => runWholeCheck(context, repeat) });
+      const seen = await attempt({
+        ...plan,
+        probe: (context) =>
+          units === undefined ? runWholeCheck(context, repeat) : runUnits(context, units, this.options.jobs),
+      });
       return {
         ...identity,
         ...seen,

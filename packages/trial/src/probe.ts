@@ -7,7 +7,7 @@ import type { Scratch } from "./scratch/scratch.ts";
 import type { StepResult } from "./step.ts";
 import { removeTestReports } from "./test-reports.ts";
 
-export type Observation = Pick<Trial, "outcome" | "steps" | "runs" | "compiled">;
+export type Observation = Pick<Trial, "outcome" | "steps" | "runs" | "compiled" | "units" | "unbuilt" | "read">;
 
 export interface ProbeContext {
   /** It holds the tree already. */

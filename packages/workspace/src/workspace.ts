@@ -1,5 +1,6 @@
+import { existsSync, realpathSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { newRunFolder } from "@loadbearing/exec";
 import { didYouMean, UsageError } from "@loadbearing/model";
 import { borrow, initArguments, type Loan } from "./borrow.ts";
@@ -105,6 +106,15 @@ export class Workspace {
       this.findCommit("HEAD"),
     ]);
     return { tree, commit: head?.commit };
+  }
+
+  /** A path that the user typed, from the root. It is read from the start folder, unless only the root has such a file. */
+  async pathInTree(tree: string, typed: string): Promise<string> {
+    const absolute = resolve(this.cwd, typed);
+    const real = existsSync(dirname(absolute)) ? join(realpathSync(dirname(absolute)), basename(absolute)) : absolute;
+    const readings = [relative(this.root, real), relative(this.root, resolve(this.root, typed))];
+    const found = await this.trees.read(readings.map((path) => `${tree}:${path.startsWith("..") ? "" : path}`));
+    return readings.find((_, at) => found[at] !== undefined) ?? relative(this.root, real);
   }
 
   /** What a check learns from `git describe` at a commit, which a new tag can change. */

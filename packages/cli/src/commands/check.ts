@@ -12,6 +12,7 @@ export function registerCheck(program: Command): void {
     .description("run the check once, on the working tree or a revision")
     .option("--rev <rev>", "check this revision instead of the working tree")
     .option("--carry <change>", "apply this first (repeats)", repeated)
+    .option("--unit <source>", "compile only this source, for every target that has it (repeats)", repeated)
     .option("--expect <text>", "a failure to reproduce (repeats)", repeated)
     .option("--out <dir>", "keep the tree and its build in this new folder")
     .option("--bisect-codes", "exit as `git bisect run` expects");
@@ -24,6 +25,7 @@ export function registerCheck(program: Command): void {
   addExamples(command, {
     "build and test the working tree, in private": "check",
     "reproduce a reported error at a release": "check --rev v1.4.0 --expect 'undeclared identifier'",
+    "compile one file with its real flags": "check --unit src/prefill.cpp",
     "keep a build to inspect": "check --rev v1.4.0 --carry fix.patch --out /tmp/fixed",
   });
 }

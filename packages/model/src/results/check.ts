@@ -11,6 +11,8 @@ export interface CheckResult extends ResultBase<"check"> {
   /** Such as "the working tree". */
   subject: string;
   tree: string;
+  /** Only these sources were compiled. */
+  units?: string[];
   expected: string[];
   failures: Failure[];
   cases: TestCase[];

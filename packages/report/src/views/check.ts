@@ -22,7 +22,12 @@ export function viewCheck(result: CheckResult): Document {
     status,
     headline: headline(result),
     blocks,
-    notShown: result.basis === "warm" ? ["A clean build: this one was warm. --confirm cold builds from nothing."] : [],
+    notShown: [
+      ...(result.basis === "warm" ? ["A clean build: this one was warm. --confirm cold builds from nothing."] : []),
+      ...(result.units === undefined
+        ? []
+        : [`Other sources, the link and the tests: only ${list(result.units)} was compiled.`]),
+    ],
     nextSteps: [],
     items: result.checks.map(({ name, verdict }) => ({
       name,
@@ -32,7 +37,8 @@ export function viewCheck(result: CheckResult): Document {
   };
 }
 
-function headline({ verdict, subject, failures, expected, reason }: CheckResult): string {
+function headline({ verdict, subject, failures, expected, reason, units }: CheckResult): string {
+  if (verdict === "pass" && units !== undefined) return `Pass: ${list(units)} compiled in ${subject}.`;
   const texts = list(expected.map((text) => `"${text}"`));
   switch (verdict) {
     case "pass":

@@ -29,6 +29,6 @@ export async function rememberTrial(question: unknown, trial: Trial, timeout: nu
   await writeRecord(entryPath(question), { trial, timeout } satisfies Entry);
 }
 
-function entryPath(question: unknown): string {
+export function entryPath(question: unknown): string {
   return join(cacheFolder("trials"), `${digest([VERSION, READING, question])}.json`);
 }

@@ -141,6 +141,11 @@ export class Scratch {
     return result;
   }
 
+  /** Runs the start of a build command that configures the tree itself, as in `cmake -B build && make -C build`. */
+  setUp(command: string, log: string): Promise<StepResult> {
+    return this.#run("configure", command, log);
+  }
+
   async build(log: string): Promise<StepResult | undefined> {
     if (this.check.build === undefined) return undefined;
     this.noteProducts();

@@ -1,0 +1,57 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  type Build,
+  generatorsOf,
+  readBuild,
+  removePrecompiledHeaders,
+  setupWithin,
+  type Unit,
+} from "@loadbearing/build";
+import { quote } from "@loadbearing/exec";
+import type { Scratch } from "../scratch/scratch.ts";
+import { readStep, type StepResult } from "../step.ts";
+
+export const NO_COMPILE_COMMANDS =
+  "The check gives no compile commands. They are read from a CMake (Ninja or Makefiles) or Meson build folder, from " +
+  "what `make -n` prints, or from a compile_commands.json. Give --configure a command that writes one of those, and " +
+  "--build-dir if it writes several.";
+
+export function passed(result: StepResult): boolean {
+  return result.fault === undefined && result.failures.length === 0;
+}
+
+/** Configures the scratch tree if it needs that, and builds nothing. `build` is missing if that failed or named no unit. */
+export async function configureUnits(
+  scratch: Scratch,
+  logDir: string,
+): Promise<{ results: StepResult[]; build?: Build }> {
+  const configured = await scratch.configure(join(logDir, "configure.log"));
+  const results = configured === undefined ? [] : [configured];
+  const setup = setupWithin(scratch.check.build ?? "");
+  if (setup !== undefined && results.every(passed)) results.push(await scratch.setUp(setup, join(logDir, "setup.log")));
+  if (!results.every(passed)) return { results };
+  const { root, buildDir, controlDir, check } = scratch;
+  const build = await readBuild({ root, buildDir, controlDir, buildCommand: check.build, runner: scratch.runner() });
+  if (build !== undefined) removePrecompiledHeaders(build);
+  return { results, build };
+}
+
+/** Builds the generated files that these units need, and nothing else. `undefined` if they need none. */
+export async function generateFor(
+  scratch: Scratch,
+  build: Build,
+  units: readonly Unit[],
+  log: string,
+): Promise<StepResult | undefined> {
+  const steps = generatorsOf(build, units);
+  if (steps.length === 0) return undefined;
+  scratch.noteProducts();
+  const { root, buildDir, check } = scratch;
+  const command = build.scriptFor(steps);
+  // It may be longer than one argument can be.
+  const script = join(scratch.controlDir, "generate.sh");
+  await writeFile(script, command);
+  const { exitCode, seconds } = await scratch.runner().shell(`. ${quote(script)}`, { cwd: root, log });
+  return readStep({ name: "build", command, exitCode, seconds, log }, { check, root, buildDir });
+}
