@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type CommonOptions, InterruptedError, UsageError } from "@loadbearing/model";
 import { Lab, type LabOptions, resolveChecks } from "@loadbearing/trial";
@@ -19,6 +19,7 @@ export async function withWorkspace<Value>(
   try {
     return await work(workspace);
   } catch (error) {
+    if (!existsSync(workspace.git.dir)) throw new UsageError("The cache was deleted while this job ran. Run it again.");
     // Ctrl-C reaches git too, and its death is then no fault of ours.
     throw options.signal?.aborted && !(error instanceof InterruptedError) ? new InterruptedError() : error;
   } finally {

@@ -1,7 +1,8 @@
-import { LauncherError } from "@loadbearing/exec";
+import { LAUNCH_ATTEMPTS, LauncherError } from "@loadbearing/exec";
 import { codeOf, type Fault, messageOf } from "@loadbearing/model";
 import { CheckoutError } from "@loadbearing/workspace";
 import type { Observation, ProbeContext } from "./probe.ts";
+import { MachineError } from "./scratch/fault-error.ts";
 
 export interface Attempt extends ProbeContext {
   basis: "cold" | "warm";
@@ -12,7 +13,7 @@ export interface Attempt extends ProbeContext {
 }
 
 /** Puts the tree in the scratch folder and probes it. Trouble that is not the tree's becomes an unusable outcome. */
-export async function attempt(plan: Attempt): Promise<Observation> {
+export async function attempt(plan: Attempt, triesLeft = LAUNCH_ATTEMPTS): Promise<Observation> {
   const { scratch, revision } = plan;
   try {
     const isBuilt = scratch.built?.tree === revision.tree && scratch.built.commit === revision.commit;
@@ -35,6 +36,8 @@ export async function attempt(plan: Attempt): Promise<Observation> {
     const fault = faultOf(error);
     if (fault === undefined) throw error;
     scratch.distrust();
+    // A lost node may have left half an object behind, so the trial starts over, not just the step.
+    if (error instanceof LauncherError && error.midway && triesLeft > 1) return attempt(plan, triesLeft - 1);
     return unusable(fault, messageOf(error));
   }
 }
@@ -46,8 +49,9 @@ export function unusable(fault: Fault, reason: string): Observation {
 export function faultOf(error: unknown): Fault | undefined {
   if (error instanceof LauncherError) return "launcher";
   if (error instanceof CheckoutError) return "checkout";
-  const isFull = ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "") || /No space left on device/.test(messageOf(error));
-  return isFull ? "machine" : undefined;
+  const isFull =
+    ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "") || /no space left on device/i.test(messageOf(error));
+  return isFull || error instanceof MachineError ? "machine" : undefined;
 }
 
 /** A build command such as `mkdir build && …` fails on a folder that is already there, with no error of the tree's. */

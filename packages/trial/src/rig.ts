@@ -1,14 +1,13 @@
-import { commandsOf } from "./checks/resolve.ts";
 import type { Check, Tool } from "@loadbearing/model";
 import { digest } from "./cache/digest.ts";
 import { surroundings } from "./cache/surroundings.ts";
+import { commandsOf } from "./checks/resolve.ts";
 import { stateOfInputs } from "./scratch/inputs.ts";
 import { Scratch, type ScratchSettings } from "./scratch/scratch.ts";
 import { toolsOf, toolVersions } from "./toolchain.ts";
 
 /** What a check's outcomes depend on, besides the tree. */
 export interface Conditions {
-  toolchain: Tool[];
   /** Stands for all that decides the build. */
   setup: string;
   /** Stands for that and all that decides the test. */
@@ -51,19 +50,27 @@ export class Rig {
 
   async #survey(check: Check): Promise<Conditions> {
     const inputs = await stateOfInputs(check.inputs, this.#settings.workspace.root);
-    const toolchain = await this.lend((scratch) => toolVersions(toolsOf(check), scratch.runner(), scratch.root));
-    this.toolchain = toolchain;
+    // This also shows, before any build, whether each launcher works and can see the scratch folder.
+    const ask = (names: string[], step: "build" | "test"): Promise<Tool[]> =>
+      this.lend((scratch) => toolVersions(names, scratch.runner(step), scratch.root));
+    const testsElsewhere = check.testLauncher !== undefined && check.test !== undefined;
+    const toolchain = await ask(toolsOf(testsElsewhere ? { ...check, test: undefined } : check), "build");
+    const testTools = testsElsewhere
+      ? await ask(toolsOf({ ...check, configure: undefined, build: undefined }), "test")
+      : [];
+    this.toolchain = [...toolchain, ...testTools];
     const building = check.build === undefined ? commandsOf(check) : [check.configure, check.build];
     const setup = digest([surroundings(check, [...building, check.launcher]), toolchain, inputs, check.buildDir]);
     const { failOn, passOn, testReports, casePattern, bisectCodes } = check;
     const testing = [
       surroundings(check, [check.test, check.testLauncher]),
+      testTools,
       failOn,
       passOn,
       testReports,
       casePattern,
       bisectCodes,
     ];
-    return { toolchain, setup, whole: digest([setup, check.configure, check.build, testing]) };
+    return { setup, whole: digest([setup, check.configure, check.build, testing]) };
   }
 }

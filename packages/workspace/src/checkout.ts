@@ -23,6 +23,7 @@ export class Checkout {
   readonly #loan: Loan;
   /** The same folder in the user's checkout, which shows which submodules they use. */
   readonly #usersFolder: string | undefined;
+  readonly #held: string[] = [];
 
   private constructor(root: string, loan: Loan, usersFolder: string | undefined) {
     this.root = root;
@@ -71,6 +72,29 @@ export class Checkout {
     }
     await this.git.bytes(["clean", "-ffdxq", ...patterns]);
     if (existsSync(join(this.root, ".gitmodules"))) await this.#switchSubmodules(spare);
+  }
+
+  /**
+   * Copies in what `git describe`, `git log` and `git status` need at a commit: the commits, the tags and its own
+   * trees. A container that is given this folder alone cannot follow the links to the borrowed objects.
+   */
+  async holdHistory(commit: string): Promise<void> {
+    const packs = join(this.root, ".git", "objects", "pack");
+    if (this.#held.includes(commit)) return;
+    if (this.#held.length === 0) await rm(packs, { recursive: true, force: true });
+    const listObjects = (args: string[], input?: string): Promise<Buffer> =>
+      this.git.bytes(["rev-list", "--objects", "--no-object-names", "--missing=allow-any", ...args], { input });
+    const range = [commit, ...this.#held.map((held) => `^${held}`)].join("\n");
+    const history = await listObjects(
+      ["--filter=tree:0", ...(this.#held.length === 0 ? ["--tags"] : []), "--stdin"],
+      range,
+    );
+    const trees = await listObjects(["--filter=blob:none", "--max-count=1", commit]);
+    await mkdir(packs, { recursive: true });
+    await this.git.bytes(["pack-objects", "--quiet", "--window=0", join(packs, "pack")], {
+      input: Buffer.concat([history, trees]),
+    });
+    this.#held.push(commit);
   }
 
   async #switchSubmodules(spare: readonly string[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { type Environment, findProgram, inheritedEnvironment } from "@loadbearing/exec";
 import { messageOf, UsageError } from "@loadbearing/model";
 import { simpleGit } from "simple-git";
@@ -72,7 +73,9 @@ export class Git {
 
   /** For a repository of ours, where the user's configuration must change nothing. */
   static isolated(dir: string): Git {
-    return new Git(dir, WITHOUT_USERS_CONFIG);
+    // Were the repository damaged, git would look above it, and could find the user's and clean that.
+    const env = { ...WITHOUT_USERS_CONFIG.env, GIT_CEILING_DIRECTORIES: dirname(dir) };
+    return new Git(dir, { ...WITHOUT_USERS_CONFIG, env });
   }
 
   /** For the user's repository, with their configuration. Only for commands that write nothing there. */
