@@ -1,8 +1,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
-import { type CommonOptions, InterruptedError, UsageError } from "@loadbearing/model";
+import { relative, resolve } from "node:path";
+import { type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
 import { Lab, type LabOptions, resolveChecks } from "@loadbearing/trial";
 import { Workspace } from "@loadbearing/workspace";
+import { type ReportFiles, reportPaths } from "./evidence/files.ts";
+import { keepTrees } from "./evidence/trees.ts";
 
 /** The real path of the folder that a job starts in. */
 export function startFolder(options: CommonOptions): string {
@@ -12,12 +14,17 @@ export function startFolder(options: CommonOptions): string {
 }
 
 export async function withWorkspace<Value>(
-  options: CommonOptions,
+  options: CommonOptions & ReportFiles,
   work: (workspace: Workspace) => Promise<Value>,
 ): Promise<Value> {
   const workspace = await Workspace.open(startFolder(options));
+  // The reports of the last run are no part of the work that this one judges.
+  const reports = reportPaths({ ...options, cwd: workspace.cwd });
+  workspace.notWork.push(...reports.map(({ path }) => relative(workspace.root, path)));
   try {
-    return await work(workspace);
+    const value = await work(workspace);
+    if (isResult(value)) await keepTrees(workspace, value);
+    return value;
   } catch (error) {
     if (!existsSync(workspace.git.dir)) throw new UsageError("The cache was deleted while this job ran. Run it again.");
     // Ctrl-C reaches git too, and its death is then no fault of ours.
@@ -37,4 +44,8 @@ export function withLab<Value>(options: LabOptions, work: (lab: Lab) => Promise<
       await lab.close();
     }
   });
+}
+
+function isResult(value: unknown): value is Result {
+  return typeof value === "object" && value !== null && "schema" in value;
 }

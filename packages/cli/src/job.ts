@@ -3,12 +3,12 @@ import { resolve } from "node:path";
 import type * as Api from "@loadbearing/api";
 import { type CommonOptions, InterruptedError, type Result } from "@loadbearing/model";
 import type { Command } from "commander";
+import { chooseOutput, type OutputFlags } from "./output.ts";
 import { showProgress } from "./progress.ts";
 import { styleOf } from "./terminal.ts";
 
-interface GlobalFlags {
+interface GlobalFlags extends OutputFlags {
   C?: string[];
-  json?: boolean;
 }
 
 /**
@@ -18,27 +18,27 @@ interface GlobalFlags {
 export async function runJob<Options extends CommonOptions, Outcome extends Result = Result>(
   command: Command,
   job: (api: typeof Api, options: Options) => Promise<Outcome>,
+  { judges = true } = {},
 ): Promise<Outcome | undefined> {
   const levels = lineage(command).map((level) => level.opts<GlobalFlags>());
   const cwd = resolve(...levels.flatMap((flags) => flags.C ?? []));
-  const [api, { renderTerminal, view }] = await Promise.all([
-    import("@loadbearing/api"),
-    import("@loadbearing/report"),
-  ]);
+  const { format, files } = chooseOutput(levels.reduce((outer, inner) => ({ ...outer, ...inner })));
+  const [api, { view }] = await Promise.all([import("@loadbearing/api"), import("@loadbearing/report")]);
   const print = (result: Result): void => {
-    const asJson = levels.some((flags) => flags.json);
-    process.stdout.write(
-      asJson ? `${JSON.stringify(result, null, 2)}\n` : renderTerminal(result, styleOf(process.stdout)),
-    );
+    process.stdout.write(api.render(result, { format, ...styleOf(process.stdout) }));
   };
+  api.checkReportFiles({ ...files, cwd });
 
   const signal = abortOnSignals();
   const progress = await showProgress();
   try {
-    const options = { ...command.opts<Options>(), cwd, signal, onProgress: progress.report };
+    const options = { ...command.opts<Options>(), ...files, cwd, signal, onProgress: progress.report };
     const result = await job(api, options).finally(progress.stop);
-    print(result);
-    process.exitCode = view(result).status;
+    // If a file cannot be written after all, people still get the result, and scripts one object: the error.
+    if (format !== "json") print(result);
+    await api.writeReports(result, { ...files, cwd });
+    if (format === "json") print(result);
+    process.exitCode = judges ? view(result).status : 0;
     return result;
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { addOutputOptions } from "./output.ts";
 
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -30,10 +31,8 @@ export function addExamples(command: Command, examples: Record<string, string>):
 
 /** Every level takes these, so that they may stand before or after a command's name. */
 export function addGlobalOptions(command: Command): void {
-  command
-    .optionsGroup(command.commands.length > 0 ? "Options:" : "Output and place:")
-    .option("--json", "print one JSON object on stdout")
-    .option("-C <dir>", "act as if started in this folder", repeated);
+  command.optionsGroup(command.commands.length > 0 ? "Options:" : "Output and place:");
+  addOutputOptions(command).option("-C <dir>", "act as if started in this folder", repeated);
   command.commands.forEach(addGlobalOptions);
 }
 

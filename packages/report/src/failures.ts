@@ -18,7 +18,7 @@ export function failureText(failure: Failure): FailureText {
   const { check, excerpt, output, explanation, message, unit, file } = failure;
   const printed = printable(excerpt ?? output ?? "").split("\n");
   const repeated = message === "" ? -1 : printed.findIndex((line) => line.includes(message));
-  const lines = printed.filter((line, position) => position !== repeated && line.trim() !== "");
+  const lines = dedent(printed.filter((line, position) => position !== repeated && line.trim() !== ""));
   const isInHeader = unit !== undefined && file !== undefined && file !== unit;
   return {
     summary: [
@@ -39,4 +39,9 @@ export function failureLines(failure: Failure): string[] {
 
 export function logsOf(failures: readonly Failure[]): string[] {
   return [...new Set(failures.flatMap((failure) => failure.log ?? []))];
+}
+
+function dedent(lines: readonly string[]): string[] {
+  const margin = lines.reduce((least, line) => Math.min(least, line.search(/[^ ]/)), Infinity);
+  return lines.map((line) => line.slice(margin));
 }

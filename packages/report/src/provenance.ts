@@ -1,3 +1,4 @@
+import { quote } from "@loadbearing/exec";
 import {
   type ChangeSummary,
   type Check,
@@ -5,9 +6,12 @@ import {
   duration,
   type Evidence,
   type Result,
+  shortId,
   type Tool,
   type TrialRecord,
+  VERSION,
 } from "@loadbearing/model";
+import { type Block, type Cell, code } from "./document.ts";
 import { spelledOut } from "./printable.ts";
 
 /** The fields that several kinds of result share, and that no view repeats. */
@@ -15,7 +19,7 @@ interface Shared {
   notes: string[];
   change?: ChangeSummary;
   evidence?: Evidence;
-  toolchain?: Tool[];
+  link?: { command: string; directory: string; linker?: string };
 }
 
 export function changeOf(result: Result): ChangeSummary | undefined {
@@ -27,7 +31,8 @@ export function evidenceOf(result: Result): Evidence | undefined {
 }
 
 export function toolchainOf(result: Result): Tool[] {
-  return evidenceOf(result)?.toolchain ?? (result as Shared).toolchain ?? [];
+  const linker = (result as Shared).link?.linker;
+  return evidenceOf(result)?.toolchain ?? (linker === undefined ? [] : [{ name: "linker", version: linker }]);
 }
 
 export function notesOf(result: Result): string[] {
@@ -55,8 +60,32 @@ export function costOf({ trials, seconds }: Evidence): string {
   return `${count(trials.length, "trial")} (${bases.join(", ")}${recalled}) in ${duration(seconds)}`;
 }
 
-export function outcomeOf({ outcome }: TrialRecord): string {
-  return outcome.status === "fail" ? `fail (${count(outcome.failures.length, "failure")})` : outcome.status;
+export function makerOf(result: Result): string {
+  const evidence = evidenceOf(result);
+  const cost = evidence?.trials.length ? `: ${costOf(evidence)}` : "";
+  return `loadbearing ${evidence?.version ?? VERSION}, ${result.command}${cost}`;
+}
+
+export function trialTable(evidence: Evidence): Block {
+  const decisive = new Set(decisiveTrials(evidence));
+  const rows = evidence.trials.map((trial): Cell[] => [
+    String(trial.number),
+    evidence.checks.length > 1 ? `${trial.label} [${trial.check}]` : trial.label,
+    code(shortId(trial.tree)),
+    trial.units === undefined ? trial.basis : `${trial.basis}, ${count(trial.units.length, "unit")} only`,
+    trial.outcome.status === "fail" ? count(trial.outcome.failures.length, "failure") : trial.outcome.status,
+    trial.cached ? "cached" : duration(trial.seconds),
+    decisive.has(trial) ? { text: "yes", tone: "good" } : "no",
+  ]);
+  return { type: "table", columns: ["trial", "what", "tree", "built", "outcome", "time", "decisive"], rows };
+}
+
+/** Each check or link that was run, as text to show unchanged. */
+export function commandTexts(result: Result): string[] {
+  const { link } = result as Shared;
+  if (link !== undefined) return [`cd ${quote(link.directory)}\n${link.command}`];
+  const checks = evidenceOf(result)?.checks ?? [];
+  return checks.map((check) => (check.name === "default" ? "" : `# check ${check.name}\n`) + settingsText(check));
 }
 
 const FIRST_SETTINGS = ["env", "launcher", "configure", "build", "testLauncher", "test"];

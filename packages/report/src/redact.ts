@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import type { Result } from "@loadbearing/model";
+import { isObjectId } from "./bundle/limits.ts";
 import { evidenceOf } from "./provenance.ts";
 import { VOCABULARY } from "./schema.ts";
 import { findSecrets, type Secret } from "./secrets.ts";
@@ -11,7 +12,6 @@ const DISTINCTIVE_LENGTH = 8;
 const SHORTEST = 4;
 
 const HIDDEN = /\[hidden:(\w+)\]/g;
-const OBJECT_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
 /** Takes secrets and the home folder out of whatever leaves this machine. */
 export class Redactor {
@@ -64,7 +64,7 @@ export class Redactor {
       if (typeof value !== "string") return value;
       if (this.#secrets.some((secret) => secret.name === key && secret.value === value.trim())) return mark(key);
       const isStructure =
-        VOCABULARY.has(value) || key === "type" || key === "tone" || (OBJECT_ID.test(value) && !this.#names.has(value));
+        VOCABULARY.has(value) || key === "type" || key === "tone" || (isObjectId(value) && !this.#names.has(value));
       return isStructure ? value : this[style](value);
     };
     return JSON.parse(JSON.stringify(data, hide)) as Data;

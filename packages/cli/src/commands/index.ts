@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { registerCheck } from "./check.ts";
+import { registerReport } from "./report.ts";
 import { registerDoctor, registerInit } from "./setup.ts";
 import { registerSymbols } from "./symbols.ts";
 
@@ -10,6 +11,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   // Building and patching
   registerCheck,
   // Evidence
+  registerReport,
   // Setting up
   registerInit,
   registerDoctor,

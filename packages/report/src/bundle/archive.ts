@@ -1,17 +1,10 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { codeOf, UsageError } from "@loadbearing/model";
 import { Header, Parser } from "tar";
-
-/** The most that a bundle may hold, packed or unpacked. */
-export const BUNDLE_LIMIT: number = 128 * 2 ** 20;
-export const BUNDLE_LIMIT_TEXT = `${BUNDLE_LIMIT / 2 ** 20} MiB`;
+import { BUNDLE_LIMIT, BUNDLE_LIMIT_TEXT, isGzip, tooLarge } from "./limits.ts";
 
 const BLOCK = 512;
 const PLAIN_NAME = /^(?:\.\/)?([\w.-]+(?:\/[\w.-]+)*)$/;
-
-export function isGzip(bytes: Uint8Array): boolean {
-  return bytes[0] === 0x1f && bytes[1] === 0x8b;
-}
 
 /** The same files give the same bytes: the archive has no times and no owners. */
 export function pack(files: ReadonlyMap<string, Buffer>): Buffer {
@@ -58,10 +51,6 @@ export function unpack(bytes: Buffer, source: string): Promise<Map<string, Buffe
 
 export function notABundle(source: string, why: string): UsageError {
   return new UsageError(`${source} is not a bundle of loadbearing: ${why}. Ask for the file that --bundle wrote.`);
-}
-
-export function tooLarge(source: string): UsageError {
-  return new UsageError(`${source} holds more than ${BUNDLE_LIMIT_TEXT}, which no bundle may. Ask for another.`);
 }
 
 function inflate(bytes: Buffer, source: string): Buffer {

@@ -3,6 +3,7 @@ import { type Check, type Result, UsageError } from "@loadbearing/model";
 import { z } from "zod";
 import { asChecks, asResult, parseJson } from "../validate.ts";
 import { notABundle, pack, unpack } from "./archive.ts";
+import { isObjectId } from "./limits.ts";
 
 /** What a bundle holds. All of it is redacted. */
 export interface Bundle {
@@ -24,7 +25,7 @@ export interface TreeRecipe {
   patch: Buffer;
 }
 
-export const ObjectId: z.ZodString = z.string().regex(/^(?:[\da-f]{40}|[\da-f]{64})$/);
+const ObjectId = z.string().refine(isObjectId);
 
 const Manifest = z.object({
   bundle: z.number(),

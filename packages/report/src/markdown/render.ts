@@ -1,17 +1,8 @@
-import { count, duration, type Evidence, type Failure, type Result, shortId, VERSION } from "@loadbearing/model";
+import { count, type Failure, type Result } from "@loadbearing/model";
 import { type Block, type Cell, type Document, styleOf, textOf } from "../document.ts";
 import { failureLines } from "../failures.ts";
 import { clip, logExtract, type LogSource, shownLogs } from "../logs.ts";
-import {
-  costOf,
-  decisiveTrials,
-  evidenceOf,
-  notesOf,
-  outcomeOf,
-  settingsText,
-  subjectOf,
-  toolchainOf,
-} from "../provenance.ts";
+import { commandTexts, evidenceOf, makerOf, notesOf, subjectOf, toolchainOf, trialTable } from "../provenance.ts";
 import { view } from "../views/index.ts";
 import * as md from "./syntax.ts";
 
@@ -66,8 +57,6 @@ class Page {
       const fence = command === undefined ? "" : `\n${this.#fenced(command, "sh")}`.replaceAll("\n", "\n  ");
       return `- ${this.#text(text)}${fence}`;
     });
-    const cost = evidence === undefined || evidence.trials.length === 0 ? "" : `: ${costOf(evidence)}`;
-    const maker = `loadbearing ${evidence?.version ?? VERSION}, ${result.command}${cost}`;
     return [
       this.#headline(document.headline),
       ...document.blocks.map((block) => this.#block(block)),
@@ -75,9 +64,9 @@ class Page {
       this.#list("Not shown", document.notShown),
       this.#titled("Next", steps.join("\n")),
       this.#method(result),
-      evidence === undefined ? "" : this.#trials(evidence),
+      evidence?.trials.length ? md.folded("Trials", this.#block(trialTable(evidence))) : "",
       ...this.#logs(document, logs),
-      `<sub>${this.#text(maker)}</sub>`,
+      `<sub>${this.#text(makerOf(result))}</sub>`,
     ];
   }
 
@@ -123,33 +112,16 @@ class Page {
 
   /** The exact trees, commands and tools. */
   #method(result: Result): string {
-    const checks = (evidenceOf(result)?.checks ?? []).slice(0, this.#allowance.rows);
     const facts = [
       ...subjectOf(result).map(
         ({ name, value, isId }) => `- ${name}: ${this.#cell({ text: value, code: isId }, md.code)}`,
       ),
       ...toolchainOf(result).map(({ name, version }) => `- ${md.code(name)}: ${this.#text(version)}`),
     ];
-    const commands = checks.map((check) => {
-      const name = check.name === "default" && checks.length === 1 ? "" : `# check ${check.name}\n`;
-      return this.#fenced(name + settingsText(check));
-    });
+    const commands = commandTexts(result)
+      .slice(0, this.#allowance.rows)
+      .map((text) => this.#fenced(text));
     return this.#titled("What was run", [...commands, facts.join("\n")].join("\n\n").trim());
-  }
-
-  #trials(evidence: Evidence): string {
-    if (evidence.trials.length === 0) return "";
-    const decisive = new Set(decisiveTrials(evidence));
-    const rows = evidence.trials.map((trial): Cell[] => [
-      { text: String(trial.number), tone: decisive.has(trial) ? "good" : "quiet" },
-      evidence.checks.length > 1 ? `${trial.label} [${trial.check}]` : trial.label,
-      { text: shortId(trial.tree), code: true },
-      trial.units === undefined ? trial.basis : `${trial.basis}, ${count(trial.units.length, "unit")} only`,
-      outcomeOf(trial),
-      trial.cached ? "cached" : duration(trial.seconds),
-    ]);
-    const note = evidence.decisive === undefined ? "" : "\n\nThe verdict rests on those with a bold number.";
-    return md.folded("Trials", this.#table(["#", "trial", "tree", "built", "outcome", "time"], rows) + note);
   }
 
   #logs(document: Document, logs: LogSource): string[] {

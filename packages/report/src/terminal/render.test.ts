@@ -33,8 +33,8 @@ test("the verdict leads, then the table, the errors with their log, the limits a
 
 Without the change
   a.h:3: use of undeclared identifier 'x' (compiling a.c)
-     return x;
-            ^
+    return x;
+           ^
   Log: /logs/build.log
 
 Not shown
@@ -45,6 +45,19 @@ Next
       make
 `,
   );
+});
+
+test("a long source line is narrowed around its caret, and a long message starts a line", () => {
+  const source = "cudaEventCreateWithFlags(&done, cudaEventDisableTiming | cudaEventBlockingSync);";
+  const excerpt = `    7 |   ${source}\n      |   ${" ".repeat(57)}^${"~".repeat(20)}`;
+  const message = "‘cudaEventBlockingSync’ was not declared in this scope";
+  const failures = [{ kind: "compile", file: "src/prefill/prefill.cpp", line: 7, message, excerpt }];
+  expect(render({ blocks: [{ type: "failures", title: "Errors", failures }] })).toContain(`
+  src/prefill/prefill.cpp:7:
+    ‘cudaEventBlockingSync’ was not declared in this scope
+    7 | …CreateWithFlags(&done, cudaEventDisableTiming | cudaEventBlockingSync);
+      |                                                  ^~~~~~~~~~~~~~~~~~~~~
+`);
 });
 
 test("a symbol stays whole in prose, however long", () => {

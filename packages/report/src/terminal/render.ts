@@ -4,6 +4,7 @@ import { failureText, logsOf } from "../failures.ts";
 import { printable, printableLine } from "../printable.ts";
 import { changeOf, costOf, evidenceOf, notesOf } from "../provenance.ts";
 import { view } from "../views/index.ts";
+import { fitExcerpt } from "./excerpt.ts";
 import { type Paint, painter } from "./paint.ts";
 import { renderTable } from "./table.ts";
 import { wrap, wrapCommand } from "./wrap.ts";
@@ -112,9 +113,10 @@ class Page {
     const margin = INDENT.repeat(2);
     const lines = failures.slice(0, FAILURES_NAMED).flatMap((failure, position) => {
       const { summary, lines: printed, cause } = failureText(failure);
+      const excerpt = position < FAILURES_IN_FULL ? fitExcerpt(printed, this.#width - margin.length) : [];
       return [
-        ...this.#prose(summary, INDENT, margin),
-        ...indent(position < FAILURES_IN_FULL ? printed : [], margin).map((line) => this.#paint(line, "quiet")),
+        ...this.#prose(this.#keepingItsMessageWhole(summary, margin), INDENT, margin),
+        ...indent(excerpt, margin).map((line) => this.#paint(line, "quiet")),
         ...(cause === undefined ? [] : this.#prose(`Cause: ${cause}`, margin)),
       ];
     });
@@ -122,6 +124,12 @@ class Page {
     if (unnamed > 0) lines.push(`${INDENT}… and ${count(unnamed, "more failure")}, which --json lists.`);
     const logs = logsOf(failures).map((log) => this.#paint(`${INDENT}Log: ${printableLine(log)}`, "quiet"));
     return [...lines, ...logs];
+  }
+
+  /** People search for a message, so where the line must break it breaks after the place. */
+  #keepingItsMessageWhole(summary: string, margin: string): string {
+    const room = Math.min(this.#width, WIDEST_PROSE) - margin.length;
+    return summary.length > room ? summary.replace(/^(\S+:\d+:) /, "$1\n") : summary;
   }
 
   #titled(title: string | undefined, lines: string[]): string[] {

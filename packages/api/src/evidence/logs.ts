@@ -1,0 +1,49 @@
+import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { cacheRoot } from "@loadbearing/exec";
+
+/** Of a longer log, the start and the end are kept. */
+export const LONGEST_LOG: number = 4 * 2 ** 20;
+
+/**
+ * A log that a result names. A saved result may be someone else's and name any file, so only logs in our own cache
+ * are read.
+ */
+export function readLog(named: string, limit = LONGEST_LOG): string | undefined {
+  try {
+    const path = realpathSync(named.replace(/^~(?=\/)/, () => homedir()));
+    const stats = statSync(path);
+    if (!path.startsWith(`${realpathSync(cacheRoot())}/`) || !path.endsWith(".log") || !stats.isFile())
+      return undefined;
+    if (stats.size <= limit) return readPiece(path, 0, stats.size);
+    // Cut between lines, since half a secret would not be recognised.
+    const half = Math.floor(limit / 2);
+    const start = readPiece(path, 0, half);
+    const end = readPiece(path, stats.size - half, half);
+    const wholeLines = end.includes("\n") ? end.slice(end.indexOf("\n") + 1) : "";
+    return `${start.slice(0, start.lastIndexOf("\n") + 1)}[… the middle of ${stats.size} bytes left out]\n${wholeLines}`;
+  } catch {
+    // The cache was cleared, or the result was made on another machine.
+    return undefined;
+  }
+}
+
+/** Every log that a piece of a result names. */
+export function logPathsIn(data: unknown): string[] {
+  const paths = new Set<string>();
+  JSON.stringify(data, (key, value: unknown) => {
+    if (key === "log" && typeof value === "string") paths.add(value);
+    return value;
+  });
+  return [...paths];
+}
+
+function readPiece(path: string, position: number, length: number): string {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.alloc(length);
+    return buffer.toString("utf8", 0, readSync(file, buffer, 0, length, position));
+  } finally {
+    closeSync(file);
+  }
+}

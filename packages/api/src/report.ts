@@ -1,0 +1,83 @@
+import { writeFile } from "node:fs/promises";
+import type { CommonOptions, Result } from "@loadbearing/model";
+import {
+  loadStorage,
+  type LogSource,
+  Redactor,
+  renderHtml,
+  renderJUnit,
+  renderMarkdown,
+  renderTerminal,
+  view,
+  viewSaved,
+} from "@loadbearing/report";
+import { gatherBundle } from "./evidence/bundle.ts";
+import { cannotWrite, type ReportFiles, reportPaths } from "./evidence/files.ts";
+import { readLog } from "./evidence/logs.ts";
+import { readSaved, type Saved } from "./evidence/saved.ts";
+import { startFolder } from "./session.ts";
+
+export interface ReportOptions extends CommonOptions {
+  /** A saved JSON result or a bundle; `-` for stdin. */
+  file: string;
+}
+
+export interface RenderOptions {
+  format: "text" | "json" | "markdown" | "html" | "junit";
+  /** For `text`. Default: 80 columns, and no colour. */
+  width?: number;
+  colour?: boolean;
+}
+
+/** A result that was read from a bundle has its logs and trees there, not in the cache. */
+const origins = new WeakMap<Result, Saved>();
+
+/** Reads a saved result or a bundle, for `render` and `writeReports`. It runs nothing. */
+export async function report(options: ReportOptions): Promise<Result> {
+  const saved = await readSaved(startFolder(options), options.file);
+  origins.set(saved.result, saved);
+  return saved.result;
+}
+
+/** A result as the command prints or writes it, with secrets and the home folder taken out. */
+export function render(result: Result, { format, width = 80, colour = false }: RenderOptions): string {
+  const redactor = Redactor.for(result);
+  const shown = redactor.data(result);
+  if (format === "json") return `${JSON.stringify(shown, null, 2)}\n`;
+
+  const origin = origins.get(result);
+  const document = redactor.data(origin === undefined ? view(result) : viewSaved(result));
+  const logs: LogSource = (path) => {
+    const log = origin?.bundle === undefined ? readLog(path) : origin.bundle.logs.get(path);
+    return log === undefined ? undefined : redactor.text(log);
+  };
+  switch (format) {
+    case "text":
+      return renderTerminal(shown, { width, colour }, document);
+    case "markdown":
+      return renderMarkdown(shown, logs, document);
+    case "html":
+      return renderHtml(shown, logs, document);
+    case "junit":
+      return renderJUnit(shown, document);
+  }
+}
+
+/** Writes each file that is named. One that fails does not keep the others from being written. */
+export async function writeReports(result: Result, files: ReportFiles): Promise<void> {
+  const errors: unknown[] = [];
+  for (const { format, path } of reportPaths(files)) {
+    try {
+      const content = format === "bundle" ? await bundleOf(result) : render(result, { format });
+      await writeFile(path, content).catch((error: unknown) => Promise.reject(cannotWrite(format, path, error)));
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  if (errors.length > 0) throw errors[0];
+}
+
+async function bundleOf(result: Result): Promise<Buffer> {
+  const { packBundle } = await loadStorage();
+  return packBundle(origins.get(result)?.bundle ?? (await gatherBundle(result)));
+}

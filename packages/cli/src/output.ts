@@ -1,0 +1,28 @@
+import type { RenderOptions, ReportFiles } from "@loadbearing/api";
+import { list, UsageError } from "@loadbearing/model";
+import type { Command } from "commander";
+
+export interface OutputFlags extends Omit<ReportFiles, "cwd"> {
+  json?: boolean;
+}
+
+const PRINTABLE = ["markdown", "html", "junit"] as const;
+
+export function addOutputOptions(command: Command): Command {
+  return command
+    .option("--json", "print one JSON object on stdout")
+    .option("--markdown <file>", "also write the evidence for a pull request (- prints it)")
+    .option("--html <file>", "the same as one page that needs no network")
+    .option("--junit <file>", "the same as JUnit XML")
+    .option("--bundle <file>", "the same as a .tgz with the change and the logs, for replay");
+}
+
+/** What goes to stdout, and what to files. */
+export function chooseOutput(flags: OutputFlags): { format: RenderOptions["format"]; files: ReportFiles } {
+  const printed = [...(flags.json ? (["json"] as const) : []), ...PRINTABLE.filter((name) => flags[name] === "-")];
+  if (printed.length > 1) {
+    throw new UsageError(`${list(printed.map((name) => `--${name}`))} cannot share stdout. Name a file.`);
+  }
+  const [markdown, html, junit] = PRINTABLE.map((name) => (flags[name] === "-" ? undefined : flags[name]));
+  return { format: printed[0] ?? "text", files: { markdown, html, junit, bundle: flags.bundle } };
+}

@@ -1,0 +1,101 @@
+import { count, type Failure } from "@loadbearing/model";
+import { type Block, type Cell, styleOf, textOf, type Tone } from "../document.ts";
+import { failureText } from "../failures.ts";
+import { type Content, type Markup, markup } from "../markup.ts";
+
+/** Each tone has a shape too, for those who don't see its colour. */
+export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✗", unsure: "?", quiet: "–" };
+
+/** A browser slows to a crawl beyond this. */
+const MOST_ROWS = 20_000;
+const FAILURES_UNFOLDED = 5;
+const SHORT_CODE = 32;
+
+export function block(item: Block, alwaysFilter: boolean): Content {
+  switch (item.type) {
+    case "paragraph":
+      return markup`<p>${item.text}</p>`;
+    case "code":
+      return titled(item.title, markup`<pre>${item.text}</pre>`);
+    case "list":
+      return list(item.title, item.items);
+    case "failures":
+      return item.failures.length > 0 && titled(item.title, failures(item.failures));
+    case "table": {
+      const hasFilter = alwaysFilter || item.rows.length > 10;
+      const rows = item.rows.slice(0, MOST_ROWS).map((row) => row.map(cell));
+      const rest = item.rows.length - rows.length;
+      const note = rest > 0 && markup`<p>… and ${count(rest, "more row")}, which <code>--json</code> lists.</p>`;
+      return rows.length > 0 && titled(item.title, [hasFilter && filter(), table(item.columns, rows), note]);
+    }
+  }
+}
+
+export function titled(title: string | undefined, content: Content): Markup {
+  return markup`<section>${title !== undefined && markup`<h2>${title}</h2>`}${content}</section>\n`;
+}
+
+export function list(title: string | undefined, items: readonly Cell[]): Content {
+  return items.length > 0 && titled(title, markup`<ul>${items.map((item) => markup`<li>${cell(item)}</li>`)}</ul>`);
+}
+
+export function table(columns: readonly Content[], rows: readonly Content[][]): Markup {
+  const body = rows.map((row) => markup`<tr>${row.map((content) => markup`<td>${content}</td>`)}</tr>\n`);
+  return scrolling(markup`<table>${head(columns)}<tbody>${body}</tbody></table>`);
+}
+
+export function head(columns: readonly Content[]): Markup {
+  return markup`<thead><tr>${columns.map((column) => markup`<th scope="col">${column}</th>`)}</tr></thead>`;
+}
+
+export function scrolling(content: Content): Markup {
+  return markup`<div class="scroll">${content}</div>`;
+}
+
+export function failures(all: readonly Failure[]): Content {
+  const drawn = all.map((failure) => {
+    const { summary, lines, cause } = failureText(failure);
+    const printed = lines.length > 0 && markup`<pre>${lines.join("\n")}</pre>`;
+    return markup`<div class="failure"><code>${summary}</code>${printed}${cause !== undefined && markup`<p>Cause: ${cause}</p>`}</div>`;
+  });
+  const rest = drawn.slice(FAILURES_UNFOLDED);
+  return [drawn.slice(0, FAILURES_UNFOLDED), rest.length > 0 && folded(count(rest.length, "more failure"), rest)];
+}
+
+export function folded(summary: Content, content: Content): Markup {
+  return markup`<details><summary>${summary}</summary>${content}</details>\n`;
+}
+
+export function badge(text: string, tone: Tone): Markup {
+  return markup`<span class="badge tone ${tone}"><span aria-hidden="true">${SIGNS[tone]} </span>${text}</span>`;
+}
+
+export function quiet(content: Content): Markup {
+  return markup`<span class="tone quiet">${content}</span>`;
+}
+
+export function code(text: string): Markup {
+  return text.length <= SHORT_CODE ? markup`<code class="short">${text}</code>` : markup`<code>${text}</code>`;
+}
+
+export function diff(hunks: string): Markup {
+  const lines = hunks
+    .replace(/\n$/, "")
+    .split(/\r?\n/)
+    .map((line) => {
+      if (line.startsWith("+")) return markup`<ins>${line}</ins>`;
+      if (line.startsWith("-")) return markup`<del>${line}</del>`;
+      return line.startsWith(" ") ? markup`<span>${line}</span>` : quiet(line);
+    });
+  return markup`<pre class="diff">${lines}</pre>`;
+}
+
+function cell(item: Cell): Content {
+  const { code: isCode, tone } = styleOf(item);
+  const content = isCode ? code(textOf(item)) : textOf(item);
+  return tone === undefined ? content : markup`<span class="tone ${tone}">${content}</span>`;
+}
+
+function filter(): Markup {
+  return markup`<div class="filter" hidden><label>Filter <input type="search"></label><output></output></div>`;
+}

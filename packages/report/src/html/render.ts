@@ -1,0 +1,84 @@
+import { createHash } from "node:crypto";
+import { type Evidence, type Result } from "@loadbearing/model";
+import { type Document, TONE_OF_STATUS } from "../document.ts";
+import { logExtract, type LogSource, shownLogs } from "../logs.ts";
+import { type Content, Markup, markup } from "../markup.ts";
+import { commandTexts, evidenceOf, makerOf, notesOf, subjectOf, toolchainOf, trialTable } from "../provenance.ts";
+import { view } from "../views/index.ts";
+import { block, code, folded, list, SIGNS, titled } from "./blocks.ts";
+import { figuresOf } from "./figures.ts";
+import { SCRIPT, STYLE } from "./style.ts";
+
+const LOG_LINES = 2000;
+const MOST_LOGS = 50;
+
+/** The browser itself refuses any request, and any script or style but our own. */
+const POLICY = `default-src 'none'; style-src '${hashOf(STYLE)}'; script-src '${hashOf(SCRIPT)}'; base-uri 'none'`;
+
+export function renderHtml(result: Result, logs: LogSource, document: Document = view(result)): string {
+  const evidence = evidenceOf(result);
+  const blocks = document.blocks.map((item) => block(item, result.command.startsWith("symbols")));
+  const afterTable = document.blocks.findIndex((item) => item.type === "table") + 1;
+  const steps = document.nextSteps.map(
+    ({ text, command }) => markup`<li>${text}${command !== undefined && markup`<pre>${command}</pre>`}</li>`,
+  );
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${document.headline}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<header><span>loadbearing ${result.command}</span><button id="theme" type="button" hidden></button></header>
+<main>
+${headline(document)}
+${blocks.slice(0, afterTable)}${figuresOf(result)}${blocks.slice(afterTable)}
+${list("Notes", notesOf(result))}${list("Not shown", document.notShown)}
+${steps.length > 0 && titled("Next", markup`<ul>${steps}</ul>`)}
+${method(result, evidence)}${logSection(document, logs)}
+</main>
+<footer>${makerOf(result)}</footer>
+<script>${new Markup(SCRIPT)}</script>
+</body>
+</html>
+`.source;
+}
+
+function headline({ headline: text, status }: Document): Markup {
+  const tone = TONE_OF_STATUS[status];
+  const verdict = /^[^:]{1,30}:/.exec(text)?.[0] ?? "";
+  const sign = markup`<span aria-hidden="true">${SIGNS[tone]} </span>`;
+  return markup`<h1 class="${tone}"><strong class="tone">${sign}${verdict}</strong>${text.slice(verdict.length)}</h1>`;
+}
+
+function method(result: Result, evidence: Evidence | undefined): Content {
+  const facts = [
+    ...subjectOf(result).map(({ name, value, isId }) => markup`<dt>${name}</dt><dd>${isId ? code(value) : value}</dd>`),
+    ...toolchainOf(result).map(({ name, version }) => markup`<dt>${name}</dt><dd>${version}</dd>`),
+  ];
+  const commands = commandTexts(result).map((text) => markup`<pre>${text}</pre>`);
+  const trials = evidence !== undefined && evidence.trials.length > 0 && trialTable(evidence);
+  if (facts.length + commands.length === 0) return false;
+  return titled("What was run", [
+    commands,
+    markup`<dl>${facts}</dl>`,
+    trials && folded("Trials", block(trials, false)),
+  ]);
+}
+
+function logSection(document: Document, logs: LogSource): Content {
+  const drawn = shownLogs(document)
+    .slice(0, MOST_LOGS)
+    .flatMap(({ path, title, failures }) => {
+      const log = logs(path);
+      return log?.trim() ? folded(title, markup`<pre>${logExtract(log, failures, LOG_LINES)}</pre>`) : [];
+    });
+  return drawn.length > 0 && titled("Logs", drawn);
+}
+
+function hashOf(source: string): string {
+  return `sha256-${createHash("sha256").update(source).digest("base64")}`;
+}

@@ -1,0 +1,27 @@
+/** gcc's and clang's margin: a line number, or its place, then a bar. */
+const GUTTER = /^[\s\d+]*\| ?/;
+const CARET = /^[\s\d]*\|?[\s~]*\^[\s~^]*$/;
+
+/**
+ * Narrows each quoted source line to the stretch around its caret, since a terminal that folds the two lines leaves the
+ * caret pointing at nothing. All other lines stay whole.
+ */
+export function fitExcerpt(lines: readonly string[], width: number): string[] {
+  const fitted = [...lines];
+  for (const [position, caret] of lines.entries()) {
+    if (position === 0 || !CARET.test(caret)) continue;
+    const hasHint = /^\s*\|/.test(lines[position + 1] ?? "");
+    const group = lines.slice(position - 1, position + (hasHint ? 2 : 1));
+    if (group.every((line) => line.length <= width)) continue;
+    const gutter = GUTTER.exec(caret)?.[0].length ?? 0;
+    const end = Math.max(...group.map((line) => line.length));
+    const marked = Math.max(...group.slice(1).map((line) => line.trimEnd().length));
+    const shift = Math.max(0, Math.min(end - width, marked + 10 - width, caret.indexOf("^") - gutter - 10));
+    for (const [offset, line] of group.entries()) {
+      const cutMark = offset === 0 ? "…" : " ";
+      const moved = shift === 0 ? line : line.slice(0, gutter) + cutMark + line.slice(gutter + shift + 1);
+      fitted[position - 1 + offset] = moved.length > width ? `${moved.slice(0, width - 1)}…` : moved;
+    }
+  }
+  return fitted;
+}
