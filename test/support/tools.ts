@@ -6,8 +6,9 @@ import { test } from "vitest";
 /** Debian's main archive has no package for these, so CI may lack them. */
 const OPTIONAL = new Set(["nvcc"]);
 
-/** `tool` is a program on the PATH, or the absolute path of any file. */
+/** `tool` is a program on the PATH, the absolute path of any file, or "root" for root's rights. */
 export function hasTool(tool: string) {
+  if (tool === "root") return process.getuid?.() === 0;
   if (tool.startsWith("/")) return existsSync(tool);
   return (process.env.PATH ?? "").split(delimiter).some((dir) => existsSync(join(dir, tool)));
 }

@@ -2,7 +2,7 @@ import { LAUNCH_ATTEMPTS, LauncherError } from "@loadbearing/exec";
 import { codeOf, type Fault, messageOf } from "@loadbearing/model";
 import { CheckoutError } from "@loadbearing/workspace";
 import type { Observation, ProbeContext } from "./probe.ts";
-import { MachineError } from "./scratch/fault-error.ts";
+import { MachineError } from "./scratch/machine-error.ts";
 
 export interface Attempt extends ProbeContext {
   basis: "cold" | "warm";

@@ -7,5 +7,6 @@ export type { Scratch } from "./scratch/scratch.ts";
 export { toolsOf, toolVersions } from "./toolchain.ts";
 export { compileInScratch, fromRoot, inTree, mapOnCores } from "./units/compile.ts";
 export { configureUnits, generateFor, NO_COMPILE_COMMANDS, passed } from "./units/configure.ts";
+export { cacheUsage, trimCache } from "./cache/housekeeping.ts";
 export { digest } from "./cache/digest.ts";
 export type { StepResult } from "./step.ts";

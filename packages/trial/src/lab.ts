@@ -1,7 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { mkdtempSync } from "node:fs";
-import { join } from "node:path";
-import { cacheFolder } from "@loadbearing/exec";
+import { newLogFolder } from "@loadbearing/exec";
 import {
   type Check,
   type CheckOptions,
@@ -14,6 +12,7 @@ import {
 import type { Revision, Workspace } from "@loadbearing/workspace";
 import pLimit, { type LimitFunction } from "p-limit";
 import { attempt, faultOf, unusable } from "./attempt.ts";
+import { cacheLimit, trimCacheIfDue } from "./cache/housekeeping.ts";
 import { readRecord, writeRecord } from "./cache/records.ts";
 import { entryPath, recallTrial, rememberTrial } from "./cache/trial-cache.ts";
 import { runWholeCheck } from "./probe.ts";
@@ -58,6 +57,7 @@ export class Lab {
   readonly #signal: AbortSignal;
   readonly #lent = new Set<Promise<unknown>>();
   readonly #started = performance.now();
+  readonly #cacheLimit = cacheLimit();
   #numbered = 0;
 
   constructor(workspace: Workspace, checks: readonly Check[], options: LabOptions) {
@@ -138,7 +138,7 @@ export class Lab {
 
   /** A new folder for logs, which outlasts the run. */
   newLogDir(): string {
-    return mkdtempSync(join(cacheFolder("logs"), "/"));
+    return newLogFolder();
   }
 
   evidence(): Evidence {
@@ -159,6 +159,8 @@ export class Lab {
     this.#closing.abort();
     await Promise.allSettled(this.#lent);
     await Promise.all([...this.#rigs.values()].map((rig) => rig.close()));
+    // A result is worth more than a tidy cache.
+    if (!this.options.signal?.aborted) await trimCacheIfDue(this.#cacheLimit).catch(() => {});
   }
 
   #queue<Value>(work: () => Promise<Value>): Promise<Value> {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { registerCheck } from "./check.ts";
 import { registerReport } from "./report.ts";
-import { registerDoctor, registerInit } from "./setup.ts";
+import { registerCache, registerDoctor, registerInit } from "./setup.ts";
 import { registerSymbols } from "./symbols.ts";
 
 /** In the order of the help page. */
@@ -15,4 +15,5 @@ export const COMMANDS: ((program: Command) => void)[] = [
   // Setting up
   registerInit,
   registerDoctor,
+  registerCache,
 ];

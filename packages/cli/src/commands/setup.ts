@@ -1,5 +1,5 @@
-import type { CheckOptions, InitOptions } from "@loadbearing/api";
-import type { Command } from "commander";
+import type { CacheOptions, CheckOptions, InitOptions } from "@loadbearing/api";
+import { Argument, type Command } from "commander";
 import { runJob } from "../job.ts";
 import { addCheckOptions, addExamples } from "../options.ts";
 
@@ -8,9 +8,9 @@ export function registerInit(program: Command): void {
     .command("init")
     .description("write a loadbearing.toml with the given or detected check")
     .option("--name <name>", "what to call the check", "default");
-  addCheckOptions(command).action(
-    async () => void (await runJob<InitOptions>(command, (api, options) => api.init(options))),
-  );
+  addCheckOptions(command).action(async () => {
+    await runJob<InitOptions>(command, (api, options) => api.init(options));
+  });
   addExamples(command, {
     "write down the usual commands for this kind of project": "init",
     "write down your own": "init --build 'make -j8' --test 'make check'",
@@ -19,11 +19,26 @@ export function registerInit(program: Command): void {
 
 export function registerDoctor(program: Command): void {
   const command = program.command("doctor").description("show which tools were found, and what is missing");
-  addCheckOptions(command).action(
-    async () => void (await runJob<CheckOptions>(command, (api, options) => api.doctor(options))),
-  );
+  addCheckOptions(command).action(async () => {
+    await runJob<CheckOptions>(command, (api, options) => api.doctor(options));
+  });
   addExamples(command, {
     "look at this machine": "doctor",
     "look at a compute node": "doctor --launcher 'srun -p gpu'",
+  });
+}
+
+export function registerCache(program: Command): void {
+  const command = program
+    .command("cache")
+    .description("show or clear the cache of trials, logs and scratch trees")
+    .addArgument(new Argument("[action]", "what to do").choices(["show", "clear"]).default("show"))
+    .option("--clear", "the same as the action 'clear'")
+    .action(async (action: string) => {
+      await runJob<CacheOptions>(command, (api, options) => api.cache({ clear: options.clear ?? action === "clear" }));
+    });
+  addExamples(command, {
+    "see where it is and how large": "cache",
+    "remove all that no running job uses": "cache clear",
   });
 }

@@ -1,5 +1,5 @@
 import type { CheckResult } from "./check.ts";
-import type { DoctorResult, InitResult } from "./setup.ts";
+import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
 import type { SymbolsResult } from "./symbols.ts";
 
 export type * from "./check.ts";
@@ -12,4 +12,4 @@ export type * from "./setup.ts";
 export type * from "./symbols.ts";
 
 /** What any job returns. `command` tells them apart. */
-export type Result = CheckResult | DoctorResult | InitResult | SymbolsResult;
+export type Result = CheckResult | CacheResult | DoctorResult | InitResult | SymbolsResult;

@@ -26,3 +26,19 @@ export interface DoctorTool {
   /** The Debian package that has it. */
   package?: string;
 }
+
+export interface CacheUsage {
+  dir: string;
+  bytes: number;
+  limitBytes: number;
+  /** How many outcomes it holds. */
+  trials: number;
+  scratchTrees: number;
+  /** The scratch trees' share of `bytes`. */
+  scratchBytes: number;
+}
+
+export interface CacheResult extends ResultBase<"cache">, CacheUsage {
+  /** There if it was cleared. */
+  freedBytes?: number;
+}

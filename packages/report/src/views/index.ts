@@ -1,12 +1,14 @@
 import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
 import { viewCheck } from "./check.ts";
-import { viewDoctor, viewInit } from "./setup.ts";
+import { viewCache, viewDoctor, viewInit } from "./setup.ts";
 import { viewPull } from "./symbols-pull.ts";
 import { viewAudit, viewDiff, viewList, viewWhy } from "./symbols.ts";
 
 export function view(result: Result): Document {
   switch (result.command) {
+    case "cache":
+      return viewCache(result);
     case "check":
       return viewCheck(result);
     case "doctor":

@@ -1,4 +1,4 @@
-import { count, type DoctorResult, type InitResult } from "@loadbearing/model";
+import { type CacheResult, count, type DoctorResult, type InitResult } from "@loadbearing/model";
 import { type Block, type Cell, code, type Document } from "../document.ts";
 
 export function viewInit({ file, text }: InitResult): Document {
@@ -42,4 +42,24 @@ export function viewDoctor({ verdict, tools, checks, problems, cacheDir }: Docto
         : [{ text: "On Debian or Ubuntu:", command: `sudo apt install ${[...packages].join(" ")}` }],
     items: [],
   };
+}
+
+export function viewCache(result: CacheResult): Document {
+  const holds = `${count(result.trials, "trial")} and ${count(result.scratchTrees, "scratch tree")}`;
+  return {
+    status: 0,
+    headline:
+      result.freedBytes === undefined
+        ? `The cache holds ${holds}: ${size(result.bytes)} of at most ${size(result.limitBytes)}.`
+        : `Cleared ${size(result.freedBytes)} from the cache.`,
+    blocks: [{ type: "paragraph", text: `It is in ${result.dir}` }],
+    notShown: [],
+    nextSteps: [],
+    items: [],
+  };
+}
+
+function size(bytes: number): string {
+  const mebibytes = bytes / 2 ** 20;
+  return mebibytes < 1024 ? `${mebibytes.toFixed(1)} MiB` : `${(mebibytes / 1024).toFixed(1)} GiB`;
 }

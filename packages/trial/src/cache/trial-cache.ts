@@ -1,5 +1,7 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
+import { utimes } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { cacheFolder } from "@loadbearing/exec";
 import { type Trial, VERSION } from "@loadbearing/model";
 import { digest } from "./digest.ts";
@@ -11,22 +13,35 @@ const READING = 1;
 interface Entry {
   trial: Trial;
   timeout?: number;
+  /** `--expect` and bundles read the logs again, so an entry is only as whole as they are. */
+  logSizes: (number | undefined)[];
 }
 
 /** The finished trial for a question, if it still holds under this time limit. */
 export async function recallTrial(question: unknown, timeout: number | undefined): Promise<Trial | undefined> {
-  const entry = await readRecord<Entry>(entryPath(question));
-  const holds = entry?.trial.steps.every(
-    (step) =>
-      existsSync(step.log) &&
-      (step.exitCode === null ? entry.timeout === timeout : step.seconds <= (timeout ?? Infinity)),
+  const path = entryPath(question);
+  const entry = await readRecord<Entry>(path);
+  if (entry === undefined || !isDeepStrictEqual(logSizes(entry.trial), entry.logSizes)) return undefined;
+  const { steps } = entry.trial;
+  const holds = steps.every((step) =>
+    step.exitCode === null ? entry.timeout === timeout : step.seconds <= (timeout ?? Infinity),
   );
-  return holds ? entry?.trial : undefined;
+  if (!holds) return undefined;
+  // Eviction goes by these times.
+  const now = new Date();
+  await Promise.all(
+    [path, ...steps.map((step) => dirname(step.log))].map((used) => utimes(used, now, now).catch(() => {})),
+  );
+  return entry.trial;
 }
 
 export async function rememberTrial(question: unknown, trial: Trial, timeout: number | undefined): Promise<void> {
   if (trial.outcome.status === "unusable" && trial.outcome.fault !== "skipped") return;
-  await writeRecord(entryPath(question), { trial, timeout } satisfies Entry);
+  await writeRecord(entryPath(question), { trial, timeout, logSizes: logSizes(trial) } satisfies Entry);
+}
+
+function logSizes(trial: Trial): Entry["logSizes"] {
+  return trial.steps.map((step) => statSync(step.log, { throwIfNoEntry: false })?.size);
 }
 
 export function entryPath(question: unknown): string {

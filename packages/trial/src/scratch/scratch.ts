@@ -2,12 +2,14 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { cacheFolder, endProcesses, type Environment, Runner } from "@loadbearing/exec";
+import { endProcesses, type Environment, removeFolder, Runner } from "@loadbearing/exec";
 import type { Check, StepName } from "@loadbearing/model";
 import type { Checkout, Revision, Workspace } from "@loadbearing/workspace";
 import { readRecord, writeRecord } from "../cache/records.ts";
 import { readStep, type StepResult } from "../step.ts";
 import { awaitNextTick, carryObjectsOver, findBuildFolder, tracksDependencies } from "./build-folder.ts";
+import { isDiskFull } from "./disk.ts";
+import { MachineError } from "./machine-error.ts";
 import { levelsAbove, placeInputs } from "./inputs.ts";
 import { keepingGoing } from "./keep-going.ts";
 import { type Slot, takeSlot } from "./slot.ts";
@@ -118,6 +120,8 @@ export class Scratch {
       await this.#empty();
       await this.#place(revision, undefined);
     }
+    const isLaunched = (this.check.launcher ?? this.check.testLauncher) !== undefined;
+    if (isLaunched && revision.commit !== undefined) await this.checkout.holdHistory(revision.commit);
     await placeInputs(this.check.inputs, this.#settings.workspace.root, this.root);
     const fresh = { setup, buildDir: before?.setup === setup ? before.buildDir : undefined };
     this.#contents = { configured: false, configuringWritesTree: false, hasProducts: false, ...fresh, ...kept };
@@ -185,7 +189,7 @@ export class Scratch {
 
   async #empty(): Promise<void> {
     this.#checkout = undefined;
-    await rm(join(this.#slot.dir, "work"), { recursive: true, force: true });
+    await removeFolder(join(this.#slot.dir, "work"));
   }
 
   /** Gives what is left of `before`. */
@@ -215,7 +219,13 @@ export class Scratch {
 
   async #run(name: StepName, command: string, log: string): Promise<StepResult> {
     const line = name === "build" ? await keepingGoing(command, this.controlDir) : command;
-    const { exitCode, seconds } = await this.runner(name).shell(line, { cwd: this.root, log, mark: this.#mark });
+    const { exitCode, seconds } = await this.runner(name).shell(line, {
+      cwd: this.root,
+      log,
+      mark: this.#mark,
+      once: true,
+    });
+    await this.#requireSoundMachine();
     if (this.#contents !== undefined && (name === "configure" || this.#contents.buildDir === undefined)) {
       this.#contents.buildDir = this.check.buildDir ?? findBuildFolder(this.root, await this.checkout.strayPaths());
     }
@@ -223,10 +233,18 @@ export class Scratch {
     return readStep(record, { check: this.check, root: this.root, buildDir: this.buildDir });
   }
 
+  async #requireSoundMachine(): Promise<void> {
+    if (!(await this.#slot.isOurs())) throw new MachineError("The scratch folder was deleted while a step ran in it.");
+    if (!(await isDiskFull(this.#slot.dir))) return;
+    // Otherwise the next run would have no room even to start.
+    await this.#empty();
+    throw new MachineError(`The disk is full at ${this.#slot.dir}. Make room, or move LOADBEARING_CACHE_DIR.`);
+  }
+
   /** ccache outlives a build folder, and its direct mode misses a header that shadows another. */
   #compilerCache(): Environment {
     return this.basis === "cold"
       ? { CCACHE_DISABLE: "1", SCCACHE_RECACHE: "1" }
-      : { CCACHE_NODIRECT: "1", CCACHE_DIR: cacheFolder("ccache") };
+      : { CCACHE_NODIRECT: "1", CCACHE_DIR: join(this.controlDir, "ccache") };
   }
 }
