@@ -1,4 +1,10 @@
-import type { SymbolsAuditResult, SymbolsDiffResult, SymbolsListResult, SymbolsPullResult } from "@loadbearing/model";
+import type {
+  SymbolsAuditResult,
+  SymbolsDiffResult,
+  SymbolsListResult,
+  SymbolsPullResult,
+  SymbolsWhyResult,
+} from "@loadbearing/model";
 import * as symbols from "@loadbearing/symbols";
 import { startFolder } from "./session.ts";
 
@@ -7,6 +13,7 @@ export type {
   SymbolsDiffOptions,
   SymbolsListOptions,
   SymbolsPullOptions,
+  SymbolsWhyOptions,
 } from "@loadbearing/symbols";
 
 /** Lists the symbols of archives, objects, shared libraries and programs. */
@@ -17,6 +24,11 @@ export async function symbolsList(options: symbols.SymbolsListOptions): Promise<
 /** Removes members from a copy of an archive, one at a time, and links again with the real command. */
 export async function symbolsPull(options: symbols.SymbolsPullOptions): Promise<SymbolsPullResult> {
   return symbols.pull({ ...options, cwd: startFolder(options) });
+}
+
+/** Runs a link again in private, and explains each symbol that it leaves undefined. */
+export async function symbolsWhy(options: symbols.SymbolsWhyOptions): Promise<SymbolsWhyResult> {
+  return symbols.why({ ...options, cwd: startFolder(options) });
 }
 
 /** Compares the global definitions of two builds of a library. */

@@ -6,3 +6,6 @@ export { comparable, escapeRegExp, inNaturalOrder, literalWord, parseName } from
 export { Archiver, ArchiverError, copyArchive } from "./rewrite.ts";
 export * from "./symbol.ts";
 export { readTables, type SymbolTable } from "./tables.ts";
+export { explainUndefined } from "./why/causes.ts";
+export type { Surroundings } from "./why/scene.ts";
+export { filesUnder } from "./why/source-tree.ts";

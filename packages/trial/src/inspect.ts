@@ -1,3 +1,4 @@
+import { explainLinkFailures } from "@loadbearing/build";
 import type { Failure } from "@loadbearing/model";
 import type { Scratch } from "./scratch/scratch.ts";
 import { compiledSources } from "./units/compiled.ts";
@@ -10,5 +11,10 @@ export interface Inspection {
 
 /** Learns from the files of a failed build what its log does not say, before the slot is used again. */
 export async function inspectFailedBuild(scratch: Scratch, failures: Failure[]): Promise<Inspection> {
-  return { failures, compiled: await compiledSources(scratch, failures) };
+  const explained = await explainLinkFailures(failures, {
+    root: scratch.root,
+    buildDir: scratch.buildDir,
+    runner: scratch.runner(),
+  });
+  return { failures: explained, compiled: await compiledSources(scratch, failures) };
 }

@@ -115,9 +115,8 @@ function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/** Where `-l` looks after the `-L` folders, by the driver's own account. It is asked only if those don't suffice. */
+/** Where `-l` looks after the `-L` folders, by the driver's own account. */
 export async function systemLibraryFolders(command: Command, runner: Runner): Promise<string[]> {
-  if (linkInputs(command).every(({ path }) => path !== undefined)) return [];
   const { argv, cwd } = command;
   const targeting = argv.filter((word) => /^(?:--sysroot=|--target=|-m32$|-m64$)/.test(word));
   const asked = [...argv.slice(0, programIndex(argv) + 1), ...targeting, "-print-search-dirs"];

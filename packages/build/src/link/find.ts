@@ -45,15 +45,20 @@ export async function findLinkCommand(buildDir: string, target: string, lookup: 
   return { ...(await expanded(link, lookup)), ...(deviceLink && { deviceLink: await expanded(deviceLink, lookup) }) };
 }
 
-function chooseLink(commands: readonly LinkCommand[], buildDir: string, target: string): LinkCommand {
-  const links = commands.filter(({ kind }) => kind === "link");
+/** The commands that make a target, which is named as the build system does, or by its file. */
+export function linksNamed(commands: readonly LinkCommand[], buildDir: string, target: string): LinkCommand[] {
   const path = resolve(buildDir, target);
   const ways = [
     (link: LinkCommand) => link.target === target,
     (link: LinkCommand) => link.output === (existsSync(path) ? realpathSync(path) : path),
     (link: LinkCommand) => basename(link.output) === target,
   ];
-  const [link, ...others] = ways.map((way) => links.filter(way)).find((found) => found.length > 0) ?? [];
+  return ways.map((way) => commands.filter(way)).find((found) => found.length > 0) ?? [];
+}
+
+function chooseLink(commands: readonly LinkCommand[], buildDir: string, target: string): LinkCommand {
+  const links = commands.filter(({ kind }) => kind === "link");
+  const [link, ...others] = linksNamed(links, buildDir, target);
   if (link !== undefined && others.length === 0) return link;
   if (link !== undefined) {
     const outputs = [...new Set([link, ...others].map(({ output }) => relative(buildDir, output)))];
@@ -68,7 +73,7 @@ function chooseLink(commands: readonly LinkCommand[], buildDir: string, target: 
     names.length === 0
       ? " It links nothing."
       : ` It links ${list(names.slice(0, 12))}${names.length > 12 ? ", among others" : ""}.`;
-  if (commands.some((each) => ways.some((way) => way(each)))) {
+  if (linksNamed(commands, buildDir, target).length > 0) {
     throw new UsageError(`${target} is a static library, which is not linked. Name a target that uses it.${some}`);
   }
   throw new UsageError(`${buildDir} has no target ${target}.${didYouMean(target, names) || some}`);

@@ -3,3 +3,5 @@ export { isBareLinker, type LinkCommand, OUTPUT_OPTION, programIndex, programOf 
 export { findLinkCommand, type Link, type LinkLookup, listLinkCommands, parseLinkCommand } from "./find.ts";
 export { mapPaths, parsePathMap, type RecordedFolders, recordedFolders, suggestPathMap } from "./path-map.ts";
 export { expandResponseFiles, joinArguments, type SimpleCommand, splitArguments, splitCommands } from "./words.ts";
+export { explainLink, explainLinkFailures, isUndefinedSymbol } from "./explain.ts";
+export { changedBuildFile } from "./freshness.ts";

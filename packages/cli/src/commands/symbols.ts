@@ -1,11 +1,17 @@
-import type { SymbolsAuditOptions, SymbolsDiffOptions, SymbolsListOptions, SymbolsPullOptions } from "@loadbearing/api";
+import type {
+  SymbolsAuditOptions,
+  SymbolsDiffOptions,
+  SymbolsListOptions,
+  SymbolsPullOptions,
+  SymbolsWhyOptions,
+} from "@loadbearing/api";
 import type { Command } from "commander";
 import { runJob } from "../job.ts";
 import { addExamples, addToolchainOptions, repeated, wholeNumber } from "../options.ts";
 
 export function registerSymbols(program: Command): void {
   const symbols = program.command("symbols").description("audit built files: list, pull, why, diff and audit");
-  for (const register of [registerList, registerPull, registerDiff, registerAudit]) register(symbols);
+  for (const register of [registerList, registerPull, registerWhy, registerDiff, registerAudit]) register(symbols);
   addExamples(symbols, {
     "who defines and who uses a template": "symbols list build/libmmq.a --match mul_mat_q_case",
     "prove that the link needs a member": "symbols pull build/libmmq.a q6_k.cu.o --build-dir build --target app",
@@ -45,6 +51,17 @@ function registerPull(symbols: Command): void {
     "find the members that nothing needs": "symbols pull libfoo.a --all --link 'cc -o app main.o -L. -lfoo'",
     "a folder that was built in a container":
       'symbols pull build/libfoo.a a.c.o --build-dir build --target app --path-map /src="$PWD"',
+  });
+}
+
+function registerWhy(symbols: Command): void {
+  const command = symbols.command("why").description("explain each undefined symbol of a link, and say where to act");
+  addLinkOptions(command).action(async () => {
+    await runJob<SymbolsWhyOptions>(command, (api, options) => api.symbolsWhy(options));
+  });
+  addExamples(command, {
+    "after a build that failed at the link": "symbols why --build-dir build --target app",
+    "with any other build system": "symbols why --link 'c++ -o app main.o libfoo.a'",
   });
 }
 

@@ -1,11 +1,4 @@
-import {
-  count,
-  type LinkSummary,
-  list,
-  type MemberVerdict,
-  type PulledMember,
-  type SymbolsPullResult,
-} from "@loadbearing/model";
+import { count, list, type MemberVerdict, type PulledMember, type SymbolsPullResult } from "@loadbearing/model";
 import { type Block, type Cell, code, type Document, type Tone } from "../document.ts";
 
 const STATUS = { "load-bearing": 0, surveyed: 0, "not-load-bearing": 1, "wrong-failure": 1, inconclusive: 3 } as const;
@@ -39,7 +32,6 @@ export function viewPull(result: SymbolsPullResult): Document {
       type: "paragraph",
       text: `Control: the archive links when it is rewritten with nothing removed. ${ran}`,
     });
-  blocks.push(linkBlock(result.link));
 
   const predicted = members.filter(({ basis }) => basis === "predicted").length;
   return {
@@ -58,10 +50,6 @@ export function viewPull(result: SymbolsPullResult): Document {
       detail: member.reason,
     })),
   };
-}
-
-export function linkBlock({ directory, command }: LinkSummary): Block {
-  return { type: "code", title: `The link, run in ${directory}`, text: command };
 }
 
 /** Namesakes are told apart by their position. */
@@ -109,11 +97,14 @@ function effect({ verdict, reason, undefined: missing, supplied, failures, extra
 
 function details({ undefined: missing, supplied, chain, failures, verdict }: PulledMember, name: string): Block[] {
   const blocks: Block[] = [];
-  // Linkers may blame a temporary file, so the referrers are those of the symbol tables.
-  const told = failures.map((failure) => ({
-    ...failure,
-    referencedBy: missing.find(({ demangled }) => demangled === failure.symbol)?.referencedBy ?? failure.referencedBy,
-  }));
+  // Linkers may blame a temporary file, so the referrers of the symbol tables stand in for their lines.
+  const referrers = new Map<string | undefined, string[]>(
+    missing.map(({ demangled, referencedBy }) => [demangled, referencedBy]),
+  );
+  const told = failures.map((failure) => {
+    const lines = (referrers.get(failure.symbol) ?? []).map((referrer) => `referenced by ${referrer}`);
+    return lines.length === 0 ? failure : { ...failure, excerpt: lines.join("\n") };
+  });
   if (told.length > 0) blocks.push({ type: "failures", title: `Without ${name}`, failures: told });
   if (verdict !== "load-bearing" && missing.length > 0) {
     const rows = missing.map(({ demangled, referencedBy }) => [code(demangled), code(referencedBy.join(", "))]);

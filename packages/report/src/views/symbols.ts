@@ -13,7 +13,6 @@ import {
   type VersionedSymbol,
 } from "@loadbearing/model";
 import { type Block, type Cell, code, type Document } from "../document.ts";
-import { linkBlock } from "./symbols-pull.ts";
 
 export function viewList({ symbols, instances = [], unknown, files, match }: SymbolsListResult): Document {
   const place = ({ file, member }: SymbolRow): string =>
@@ -72,7 +71,6 @@ export function viewWhy({ verdict, reason, link, undefined: missing, failures }:
       ...table(undefined, ["cause", "where to act", "symbols"], summary),
       ...explained,
       ...(others.length > 0 ? [{ type: "failures", title: "The linker also said", failures: others } as const] : []),
-      linkBlock(link),
     ],
     notShown:
       missing.length === 0

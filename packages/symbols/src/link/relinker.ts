@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Demangler, demangler } from "@loadbearing/binary";
-import { forLinker, type LinkCommand, programOf } from "@loadbearing/build";
+import { demangler } from "@loadbearing/binary";
+import { forLinker, isUndefinedSymbol, type LinkCommand, programOf } from "@loadbearing/build";
 import { type LogReading, readLog } from "@loadbearing/diagnostics";
 import { type Finished, LauncherError } from "@loadbearing/exec";
 import { type Failure, UsageError } from "@loadbearing/model";
@@ -20,7 +20,7 @@ interface Ran {
 export type Relink =
   | (Ran & { status: "links"; output: string; digest: string })
   /** `missing` holds the undefined symbols, mangled, each with the referrers that the linker names. */
-  | (Ran & { status: "fails"; failures: Failure[]; missing: Map<string, string[]>; demangle: Demangler })
+  | (Ran & { status: "fails"; failures: Failure[]; missing: Map<string, string[]> })
   | { status: "unusable"; reason: string };
 
 export interface RelinkOptions {
@@ -145,11 +145,11 @@ export class Relinker {
       };
     }
     const missing = new Map<string, string[]>();
-    for (const { symbol, message, referencedBy = [] } of raw.failures) {
-      if (symbol !== undefined && /undefined/i.test(message)) missing.set(symbol.replace(/@.*/, ""), referencedBy);
+    for (const { symbol = "", referencedBy = [] } of raw.failures.filter(isUndefinedSymbol)) {
+      missing.set(symbol.replace(/@.*/, ""), referencedBy);
     }
     const demangle = await demangler(ran.said.match(MANGLED) ?? [], tools);
     const { failures } = read(ran.said.replace(MANGLED, demangle));
-    return { status: "fails", ...ran, failures, missing, demangle };
+    return { status: "fails", ...ran, failures, missing };
   }
 }

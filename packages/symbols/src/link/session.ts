@@ -1,9 +1,11 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, realpathSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Binutils } from "@loadbearing/binary";
 import {
+  changedBuildFile,
   findLinkCommand,
   type Link,
+  linkInputs,
   parseLinkCommand,
   parsePathMap,
   programOf,
@@ -35,7 +37,7 @@ export interface LinkSession {
 export async function withLink<T>(options: LinkOptions, use: (session: LinkSession) => Promise<T>): Promise<T> {
   const cwd = resolve(options.cwd ?? ".");
   const root = checkoutAround(cwd) ?? cwd;
-  const buildDir = options.buildDir === undefined ? undefined : resolve(cwd, options.buildDir);
+  const buildDir = options.buildDir === undefined ? undefined : realFolder(resolve(cwd, options.buildDir));
   const pathMap = parsePathMap(options.pathMap ?? [], cwd);
   const folder = newRunFolder();
   try {
@@ -58,11 +60,16 @@ export async function withLink<T>(options: LinkOptions, use: (session: LinkSessi
       if (readsOldFolder) throw new UsageError(advice(moved));
       notes.push(advice(moved));
     }
+    const changed =
+      buildDir === undefined || options.link !== undefined ? undefined : changedBuildFile(buildDir, pathMap);
+    if (changed !== undefined)
+      notes.push(`${changed} has changed since the folder was configured. The link is the one that it last recorded.`);
     if (!existsSync(link.cwd))
       throw new UsageError(`The link runs in ${link.cwd}, which does not exist. Check --path-map.`);
     const program = programOf(link.argv);
     const tools = binutilsFor(options, isAbsolute(program) ? [dirname(program)] : []);
-    const systemFolders = await systemLibraryFolders(link, runner);
+    const needsSystem = linkInputs(link).some(({ path }) => path === undefined);
+    const systemFolders = needsSystem ? await systemLibraryFolders(link, runner) : [];
     return await use({ link, cwd, root, buildDir, pathMap, systemFolders, folder, runner, tools, notes });
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -78,6 +85,10 @@ function findLink(
   if (link !== undefined) return parseLinkCommand(link, where.cwd, where);
   if (where.buildDir !== undefined && target !== undefined) return findLinkCommand(where.buildDir, target, where);
   throw new UsageError("Which link? Give --build-dir DIR with --target NAME, or the command as --link CMD.");
+}
+
+function realFolder(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
 }
 
 function advice({ from, to }: PathMapping): string {

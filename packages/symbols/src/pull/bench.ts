@@ -58,7 +58,7 @@ export class Bench {
           .catch(asArchiverError);
         if (!(base instanceof ArchiverError)) {
           copyArchive(base.path, slot.archive);
-          const relink = await this.relinker.first(slot.outputs, this.#standingIn(slot));
+          const relink = this.#sealed(await this.relinker.first(slot.outputs, this.#standingIn(slot)));
           if (relink.status === "links") this.prepared = { archiver, base };
           if (relink.status !== "fails") return { relink, slot };
         }
@@ -93,7 +93,15 @@ export class Bench {
       .without(this.prepared.base, new Set(gone), slot.archive)
       .catch(asArchiverError);
     if (failed !== undefined) return { status: "unusable", reason: failed.message };
-    return this.relinker.run(slot.outputs, { ...this.#standingIn(slot), extra });
+    return this.#sealed(await this.relinker.run(slot.outputs, { ...this.#standingIn(slot), extra }));
+  }
+
+  /** A link that still reaches the real archive would find the member there. */
+  #sealed(relink: Relink): Relink {
+    const files = relink.status === "unusable" ? [] : new Set(relink.trace.loaded.map(({ file }) => file));
+    if (![...files].some((file) => isSameFile(file, this.original.path))) return relink;
+    const reason = `The link also reaches ${basename(this.original.path)} through a linker script or the compiler's own options, where it cannot be replaced. Give a --link that names it only directly.`;
+    return { status: "unusable", reason };
   }
 
   #untouched(slot: Slot): Promise<Relink> {

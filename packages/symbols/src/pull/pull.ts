@@ -74,10 +74,6 @@ export async function pull(options: SymbolsPullOptions): Promise<SymbolsPullResu
       return result({ ...inconclusive, reason, control: { status: "fail", failures } });
     }
     const passed = { status: "pass", failures: [] as [] } as const;
-    if (relink.trace.loaded.some(({ file }) => isSameFile(file, archive.path))) {
-      const reason = `The link also reaches ${shown} through a linker script or the compiler's own options, where it cannot be replaced. Give a --link that names it directly.`;
-      return result({ ...inconclusive, reason, control: passed });
-    }
 
     const reader = new InputReader(bench, bench.prepared.base);
     const [inputs, tables] = await Promise.all([reader.loaded(relink.trace, slot), reader.members()]);

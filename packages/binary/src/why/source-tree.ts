@@ -1,0 +1,61 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { withoutComments } from "./source-text.ts";
+
+/** Bounds on a search, so that explaining a failure costs little beside the build that failed. */
+const MOST_ENTRIES = 200_000;
+const MOST_BYTES = 128 << 20;
+const LARGEST_FILE = 4 << 20;
+
+/** The files under a folder, nearest first. Hidden folders, and those that `skips` names, are not entered. */
+export function filesUnder(root: string, skips: (names: readonly string[]) => boolean = () => false): string[] {
+  const files: string[] = [];
+  const folders = [root];
+  for (const folder of folders) {
+    if (files.length + folders.length > MOST_ENTRIES) break;
+    const entries = orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    if (folder !== root && skips(entries.map(({ name }) => name))) continue;
+    for (const entry of entries) {
+      if (entry.name.startsWith(".") && entry.name !== ".libs") continue;
+      if (entry.isFile()) files.push(join(folder, entry.name));
+      else if (entry.isDirectory() && entry.name !== "node_modules") folders.push(join(folder, entry.name));
+    }
+  }
+  return files;
+}
+
+/** Searches source files, reading each at most once. */
+export class SourceTexts {
+  readonly #bytes = new Map<string, Buffer | undefined>();
+  readonly #code = new Map<string, string>();
+  #budget = MOST_BYTES;
+
+  /** Each of the files that holds one of the words, with its text less comments and strings. */
+  containing(files: readonly string[], words: readonly string[]): { file: string; code: string }[] {
+    return files.flatMap((file) => {
+      const bytes = this.#read(file);
+      if (bytes === undefined || !words.some((word) => bytes.includes(word))) return [];
+      const code = this.#code.get(file) ?? withoutComments(new TextDecoder().decode(bytes));
+      this.#code.set(file, code);
+      return [{ file, code }];
+    });
+  }
+
+  #read(file: string): Buffer | undefined {
+    if (!this.#bytes.has(file) && this.#budget > 0) {
+      const bytes = orNothing(() => (statSync(file).size > LARGEST_FILE ? undefined : readFileSync(file)));
+      this.#budget -= bytes?.length ?? 0;
+      this.#bytes.set(file, bytes);
+    }
+    return this.#bytes.get(file);
+  }
+}
+
+/** What cannot be read cannot be the place to act. */
+function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
