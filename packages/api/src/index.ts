@@ -6,4 +6,5 @@ export { doctor } from "./doctor.ts";
 export { checkReportFiles, type ReportFiles } from "./evidence/files.ts";
 export { init, type InitOptions } from "./init.ts";
 export { render, type RenderOptions, report, type ReportOptions, writeReports } from "./report.ts";
+export { prove, type ProveOptions } from "./prove.ts";
 export * from "./symbols.ts";

@@ -123,7 +123,7 @@ test("both halves of a rename are dropped, wherever they stand", async () => {
       ];
       return broken.length > 0 ? fails(...broken) : has(fix!) ? PASS : fails("bug");
     });
-    expect(found.always).toEqual([fix!, helper!].sort());
+    expect(found.always).toEqual([fix!, helper!].sort((x, y) => x - y));
     expect(found.sometimes).toEqual([]);
   });
   await fc.assert(property, { seed: 4, numRuns: 200 });

@@ -55,3 +55,22 @@ export interface ChangeOptions {
   fuzz?: number;
   ignoreWhitespace?: boolean;
 }
+
+/** What `prove` is to show, and how finely. */
+export interface ProveChoices extends ChangeOptions {
+  /** Texts that must each match a failure without the change. */
+  expect?: string[];
+  /** Texts of failures that are there on both sides, and are not this change's to fix. */
+  allowFailure?: string[];
+  /** Changes to apply on both sides. */
+  carry?: string[];
+  /** Globs of the files that stay applied on both sides, in place of the change's tests. */
+  keep?: string[];
+  /** How many times to run the test step in a trial. */
+  repeat?: number;
+  by?: "change" | "file" | "hunk" | "line";
+  /** The exit status is 1 unless every part is `load-bearing` or `kept`. */
+  strict?: boolean;
+  /** After this many trials, cached ones included, the undecided parts are `inconclusive`. */
+  maxTrials?: number;
+}

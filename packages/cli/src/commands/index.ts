@@ -1,12 +1,14 @@
 import type { Command } from "commander";
 import { registerCheck } from "./check.ts";
 import { registerReport } from "./report.ts";
+import { registerProve } from "./prove.ts";
 import { registerCache, registerDoctor, registerInit } from "./setup.ts";
 import { registerSymbols } from "./symbols.ts";
 
 /** In the order of the help page. */
 export const COMMANDS: ((program: Command) => void)[] = [
   // Proving and searching
+  registerProve,
   registerSymbols,
   // Building and patching
   registerCheck,

@@ -1,4 +1,5 @@
 import type { CheckResult } from "./check.ts";
+import type { ProveResult } from "./prove.ts";
 import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
 import type { SymbolsResult } from "./symbols.ts";
 
@@ -12,4 +13,4 @@ export type * from "./setup.ts";
 export type * from "./symbols.ts";
 
 /** What any job returns. `command` tells them apart. */
-export type Result = CheckResult | CacheResult | DoctorResult | InitResult | SymbolsResult;
+export type Result = CheckResult | CacheResult | DoctorResult | InitResult | ProveResult | SymbolsResult;

@@ -105,7 +105,5 @@ export interface ProveResult extends ResultBase<"prove"> {
   minimalPatch?: string;
   /** In the order in which they were tried. One that was built warm and then cold is here twice. */
   subsets: ProveSubset[];
-  /** Numbers in `evidence.trials` of the trials that the verdicts rest on. */
-  decisiveTrials: number[];
   evidence: Evidence;
 }

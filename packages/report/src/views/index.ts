@@ -1,6 +1,7 @@
 import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
 import { viewCheck } from "./check.ts";
+import { viewProve } from "./prove.ts";
 import { viewCache, viewDoctor, viewInit } from "./setup.ts";
 import { viewPull } from "./symbols-pull.ts";
 import { viewAudit, viewDiff, viewList, viewWhy } from "./symbols.ts";
@@ -15,6 +16,8 @@ export function view(result: Result): Document {
       return viewDoctor(result);
     case "init":
       return viewInit(result);
+    case "prove":
+      return viewProve(result);
     case "symbols list":
       return viewList(result);
     case "symbols pull":

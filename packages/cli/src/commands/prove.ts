@@ -1,0 +1,33 @@
+import type { ProveOptions } from "@loadbearing/api";
+import { type Command, Option } from "commander";
+import { runJob } from "../job.ts";
+import { addChangeOptions, addCheckOptions, addExamples, repeated, wholeNumber } from "../options.ts";
+
+export function registerProve(program: Command): void {
+  const command = program
+    .command("prove")
+    .description("show that a change turns the check from red to green, and which of its hunks do it")
+    .argument("[change]", "a commit, a range, a patch, a folder of patches or - (default: the uncommitted work)")
+    .option("--expect <text>", "must match a failure without the change (repeats)", repeated)
+    .option("--allow-failure <text>", "a failure on both sides that is not this change's to fix (repeats)", repeated)
+    .option("--carry <change>", "apply this on both sides (repeats)", repeated)
+    .option(
+      "--keep <glob>",
+      "files that stay applied on both sides (repeats; default: the tests; '' for none)",
+      repeated,
+    )
+    .option("--repeat <n>", "run the test step this many times a trial", wholeNumber(1))
+    .addOption(new Option("--by <size>", "what a part is (default: hunk)").choices(["change", "file", "hunk", "line"]))
+    .option("--strict", "exit 1 unless every part is load-bearing or kept")
+    .option("--minimal <file>", "write the smallest patch found that still passes")
+    .option("--max-trials <n>", "stop after this many trials; undecided parts are inconclusive", wholeNumber(2));
+  addChangeOptions(addCheckOptions(command)).action(async (change: string | undefined) => {
+    await runJob<ProveOptions>(command, (api, options) => api.prove({ ...options, change }));
+  });
+  addExamples(command, {
+    "prove the uncommitted work, under the detected or configured check": "prove",
+    "prove a commit, for the failure that was reported": "prove HEAD --build 'make -j8' --expect 'undefined reference'",
+    "prove one fix of two, and cut it down": "prove fix.patch --allow-failure cuda.h --minimal small.patch",
+    "prove the fix of a race": "prove main..topic --test 'build/stress' --build make --repeat 20",
+  });
+}

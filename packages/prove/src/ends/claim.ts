@@ -1,0 +1,137 @@
+import { describeFailure, failureKey, presence } from "@loadbearing/diagnostics";
+import type { Check, Failure, Trial } from "@loadbearing/model";
+import { matchingFailures } from "@loadbearing/trial";
+import { beyondChance, countsOf, isIntermittent } from "./chance.ts";
+
+/** Old path → new path. */
+export type Renames = ReadonlyMap<string, string>;
+
+export interface Doubt {
+  failure: Failure;
+  reason: string;
+}
+
+/** What the two ends of a change show under one check. */
+export interface Claim {
+  check: Check;
+  without: Trial;
+  with: Trial;
+  /** Failures without the change that count as red, and that the change is seen to end. */
+  targets: Failure[];
+  /** Failures without the change that prove nothing, though they are not allowed ones. */
+  doubts: Doubt[];
+  /** Failures with the change that refute it. */
+  blocking: Failure[];
+  allowed: Failure[];
+  /** They match `--allow-failure`, but are not there without the change. */
+  disallowed: Failure[];
+  /** Failures that come and go whatever the change does. */
+  noise: Failure[];
+  fixed: Failure[];
+  remaining: Failure[];
+  introduced: Failure[];
+  notReached: Failure[];
+  uncovered: Failure[];
+}
+
+export interface Rules {
+  allowFailure: readonly string[];
+  renames: Renames;
+}
+
+export async function compareEnds(check: Check, before: Trial, after: Trial, rules: Rules): Promise<Claim> {
+  const { renames } = rules;
+  const [old, now] = [before.outcome.failures, after.outcome.failures];
+  const introduced = now.filter((failure) => !isAmong(failure, old, renames));
+  const gone = old.filter((failure) => !isAmong(failure, now, renames));
+  const notReached = gone.filter((failure) => presence(failure, after, renames) !== "absent");
+
+  const named = await matchingFailures(now, rules.allowFailure);
+  const allowed = named.filter((failure) => presence(failure, before, renames) !== "absent");
+  const flaky = now.filter((failure) => {
+    const counts = countsOf(failure, after);
+    const isWorse = before.runs.length > 0 && beyondChance(counts, countsOf(failure, before));
+    return isIntermittent(counts) && !isWorse && !allowed.includes(failure);
+  });
+
+  const excused = await excusedAmong(old, allowed, rules);
+  const red = old.filter((failure) => !excused.includes(failure));
+  const intermittent = red.filter((failure) => isIntermittent(countsOf(failure, before)));
+  const unlucky = intermittent.filter(
+    (failure) => !beyondChance(countsOf(failure, before), countsOf(failure, after), intermittent.length),
+  );
+  const doubtAbout = (failure: Failure): string | undefined => {
+    if (isAmong(failure, flaky, renames)) return whyFlaky(failure, after);
+    if (!gone.includes(failure))
+      return `Both ends show "${describeFailure(failure)}", so their failures cannot be told apart.`;
+    if (notReached.includes(failure)) return whyNotReached(failure, after);
+    if (unlucky.includes(failure)) {
+      return `${tally(failure, before)} without the change and in none with it, which chance can explain. Raise --repeat.`;
+    }
+    return nearlyTimedOut(failure, after, check);
+  };
+  const suspect = [...red, ...flaky.filter((failure) => !isAmong(failure, red, renames))];
+  const doubts = suspect.flatMap((failure) => {
+    const reason = doubtAbout(failure);
+    return reason === undefined ? [] : [{ failure, reason }];
+  });
+
+  return {
+    check,
+    without: before,
+    with: after,
+    targets: red.filter((failure) => doubtAbout(failure) === undefined),
+    doubts,
+    blocking: now.filter((failure) => !allowed.includes(failure) && !flaky.includes(failure)),
+    allowed,
+    disallowed: named.filter((failure) => !allowed.includes(failure)),
+    noise: [...flaky, ...unlucky],
+    fixed: gone.filter((failure) => !notReached.includes(failure) && !unlucky.includes(failure)),
+    remaining: now.filter((failure) => !introduced.includes(failure)),
+    introduced,
+    notReached,
+    uncovered: introduced.filter((failure) => presence(failure, before, renames) === "not-reached"),
+  };
+}
+
+export function isAmong(failure: Failure, others: readonly Failure[], renames: Renames): boolean {
+  const key = failureKey(failure, renames);
+  return others.some((other) => failureKey(other, renames) === key);
+}
+
+/** Two `exit` failures of a step have one identity, so each must also match the user's text by itself. */
+export function excusedAmong(
+  failures: readonly Failure[],
+  allowed: readonly Failure[],
+  rules: Rules,
+): Promise<Failure[]> {
+  const same = failures.filter((failure) => isAmong(failure, allowed, rules.renames));
+  return matchingFailures(same, rules.allowFailure);
+}
+
+export function whyFlaky(failure: Failure, after: Trial): string {
+  return `${tally(failure, after)} with the change. It is flaky, and proves nothing.`;
+}
+
+function tally(failure: Failure, trial: Trial): string {
+  const { failed, runs } = countsOf(failure, trial);
+  return `${failure.test === undefined ? "The test step" : `"${failure.test}"`} fails in ${failed} of ${runs} runs`;
+}
+
+function whyNotReached(failure: Failure, after: Trial): string {
+  const stop = after.outcome.failures.find(({ test }) => test === undefined);
+  if (stop === undefined && failure.test !== undefined) {
+    return `"${failure.test}" fails without the change, but is skipped or not run with it, so it is not shown to pass.`;
+  }
+  const hider = stop ?? after.outcome.failures[0];
+  const cause =
+    hider === undefined ? "" : `: "${describeFailure(hider)}" may hide it. Give the fix for that with --carry`;
+  return `With the change, the check does not get as far as "${describeFailure(failure)}"${cause}.`;
+}
+
+/** A step that only just beats the limit may be no faster than the one that missed it. */
+function nearlyTimedOut({ kind, step }: Failure, after: Trial, { timeout }: Check): string | undefined {
+  if (kind !== "timeout" || timeout === undefined) return undefined;
+  if (!after.steps.some(({ name, seconds }) => name === step && seconds > timeout / 2)) return undefined;
+  return `The ${step} step timed out without the change, but took over half of the limit with it too. Raise --timeout.`;
+}

@@ -1,0 +1,80 @@
+import { describeFailure } from "@loadbearing/diagnostics";
+import { type Failure, list, type ProveVerdict, type Trial } from "@loadbearing/model";
+import { matchingFailures, unmatchedTexts } from "@loadbearing/trial";
+import { type Claim, whyFlaky } from "./claim.ts";
+
+export interface Judgement {
+  verdict: ProveVerdict;
+  reason?: string;
+}
+
+export interface Standards {
+  expect: readonly string[];
+  /** Whether a failure only says that a kept test does not build or load. */
+  isNewApi(failure: Failure): boolean;
+}
+
+const NEW_API =
+  "The only failure without the change is that its own tests do not compile or load there. That shows a new API, and no behaviour. If that is the claim, name the failure with --expect.";
+
+/** The verdict on the change, under these checks together. */
+export async function judge(claims: readonly Claim[], standards: Standards): Promise<Judgement> {
+  if (claims.some((claim) => claim.blocking.length > 0)) return { verdict: "fails-with" };
+  const targets = claims.flatMap((claim) => claim.targets);
+  const doubts = claims.flatMap((claim) => claim.doubts);
+  const unjudged = firstOf(claims, (claim) => whyUnusable(claim.with, "with the change") ?? whyUnsteady(claim));
+  if (unjudged !== undefined) return inconclusive(unjudged);
+
+  const unseen = firstOf(claims, (claim) => whyUnusable(claim.without, "without the change"));
+  if (targets.length === 0) {
+    const reason = unseen ?? doubts[0]?.reason ?? firstOf(claims, whyNeverTested);
+    return reason === undefined ? { verdict: "passes-without" } : inconclusive(reason);
+  }
+  if (standards.expect.length === 0) {
+    return targets.every((failure) => standards.isNewApi(failure)) ? inconclusive(NEW_API) : { verdict: "proven" };
+  }
+
+  const unmatched = await unmatchedTexts(targets, standards.expect);
+  if (unmatched.length === 0) return { verdict: "proven" };
+  const doubted = doubts.map(({ failure }) => failure);
+  const [meant] = await matchingFailures(doubted, unmatched);
+  const reason = doubts.find(({ failure }) => failure === meant)?.reason ?? unseen;
+  if (reason !== undefined) return inconclusive(reason);
+  const texts = list(unmatched.map((text) => `"${text}"`));
+  return { verdict: "wrong-failure", reason: `No failure that the change ends matches ${texts}.` };
+}
+
+/** One check's own verdict. Each expected text need only be met by some check, so this one answers for those that it meets. */
+export async function judgeAlone(claim: Claim, standards: Standards): Promise<Judgement> {
+  const unmatched = await unmatchedTexts(claim.targets, standards.expect);
+  const met = standards.expect.filter((text) => !unmatched.includes(text));
+  return judge([claim], { ...standards, expect: met.length > 0 ? met : standards.expect });
+}
+
+export function whyUnusable({ outcome, steps }: Trial, where: string): string | undefined {
+  if (outcome.status !== "unusable") return undefined;
+  const log = steps.at(-1)?.log;
+  return `The check could not judge the tree ${where}. ${outcome.reason}${log === undefined ? "" : ` The log is ${log}`}`;
+}
+
+/** A flaky case can be set aside, but a crash or a bare exit status may stand for any case. */
+function whyUnsteady(claim: Claim): string | undefined {
+  const isUnnamedNoise = (failure: Failure): boolean => failure.test === undefined && claim.noise.includes(failure);
+  const failure = claim.with.outcome.failures.find(isUnnamedNoise);
+  return failure === undefined ? undefined : whyFlaky(failure, claim.with);
+}
+
+function whyNeverTested({ check, without, allowed }: Claim): string | undefined {
+  const stop = without.outcome.failures[0];
+  if (check.test === undefined || without.runs.length > 0 || allowed.length === 0 || stop === undefined)
+    return undefined;
+  return `The allowed failure "${describeFailure(stop)}" stops the check before its tests. Give the fix for that with --carry.`;
+}
+
+function inconclusive(reason: string): Judgement {
+  return { verdict: "inconclusive", reason };
+}
+
+function firstOf(claims: readonly Claim[], find: (claim: Claim) => string | undefined): string | undefined {
+  return claims.map(find).find((found) => found !== undefined);
+}

@@ -1,0 +1,47 @@
+import { without } from "@loadbearing/minimize";
+import type { Basis, ProvePart } from "@loadbearing/model";
+import type { Part } from "@loadbearing/patch";
+import { type Claim, isAmong, type Renames } from "./ends/claim.ts";
+import type { Observation, Search } from "./search.ts";
+
+export type Finding = Pick<ProvePart, "verdict"> & Partial<Omit<ProvePart, "file" | "line" | "diff">>;
+
+export interface Searched {
+  search: Search;
+  parts: readonly Part[];
+  claims: readonly Claim[];
+  renames: Renames;
+  /** Why the search did not finish. */
+  stopped: string | undefined;
+}
+
+/** What the search shows about one part. */
+export function findingFor({ index }: Part, { search, parts, claims, renames, stopped }: Searched): Finding {
+  const all = parts.map((part) => part.index);
+  const whole = search.confirmationOf(without(all, [index]));
+  const failures = whole?.byCheck.flatMap(({ reading }) => (reading.status === "fail" ? reading.failures : [])) ?? [];
+  const checks = whole?.byCheck.map(({ trial, reading }) => ({ name: trial.check, without: reading.status }));
+  const subsets = search.survey.subsets.map((subset) => search.confirmationOf(subset));
+
+  switch (search.survey.roleOf(index)) {
+    case undefined:
+      return { verdict: "inconclusive", reason: stopped, failures, checks };
+    case "never":
+      return { verdict: "not-needed", basis: basisOf(subsets), failures, checks };
+    case "sometimes":
+      return { verdict: "redundant", basis: basisOf(subsets), failures, checks };
+    case "always": {
+      if (whole?.reading.status === "unusable" && failures.length === 0) {
+        const reason = `The change without it could not be judged. ${whole.reading.reason}`;
+        return { verdict: "inconclusive", reason, checks };
+      }
+      const targets = claims.flatMap((claim) => claim.targets);
+      const bringsBack = failures.some((failure) => isAmong(failure, targets, renames)) ? "original" : "another";
+      return { verdict: "load-bearing", basis: basisOf([whole, ...subsets]), failures, bringsBack, checks };
+    }
+  }
+}
+
+export function basisOf(evidence: readonly (Pick<Observation, "basis"> | undefined)[]): Basis {
+  return evidence.every((seen) => seen?.basis === "cold") ? "cold" : "warm";
+}

@@ -1,0 +1,90 @@
+import type { Subset } from "@loadbearing/minimize";
+import { type Failure, InterruptedError, type ProveResult, type Trial, UsageError } from "@loadbearing/model";
+import { diffTrees } from "@loadbearing/patch";
+import type { Lab } from "@loadbearing/trial";
+import { compareEnds } from "./ends/claim.ts";
+import { isNewApi } from "./ends/new-api.ts";
+import { judge, judgeAlone, whyUnusable } from "./ends/verdict.ts";
+import type { Experiment } from "./experiment.ts";
+import { relatedParts } from "./related.ts";
+import { type Progress, resultOf } from "./result.ts";
+import { Search } from "./search.ts";
+import { BrokenLab, isFatal, OutOfTrials, Specimens } from "./specimens.ts";
+
+const ONLY_KEPT =
+  "Every file of the change stays applied on both sides, so the two sides are the same. To judge those files too, give --keep ''.";
+
+export interface Proof {
+  result: ProveResult;
+  /** The smallest patch found that passes, the kept files included. There is none unless the change is proven. */
+  minimalPatch(): Promise<Buffer | undefined>;
+}
+
+/** Runs both ends of the change and, if they prove it, judges each part. */
+export async function runExperiment(lab: Lab, experiment: Experiment): Promise<Proof> {
+  const { change, tried, carry, settings, maxTrials } = experiment;
+  const baseCommit = change.base.commit;
+  const specimens = new Specimens(lab, { parts: tried, carry, baseCommit, repeat: settings.repeat, maxTrials });
+  const progress: Progress = { without: [], with: [], claims: [], checks: [], verdict: "inconclusive" };
+  try {
+    if (tried.list.length === 0) progress.reason = ONLY_KEPT;
+    else await judgeEnds(lab, experiment, specimens, progress);
+    if (progress.verdict === "proven") {
+      progress.search = new Search(lab, specimens, progress.claims, experiment.rules, relatedParts(tried.list));
+      await progress.search.run();
+    }
+  } catch (error) {
+    const isInterrupted = error instanceof InterruptedError || lab.options.signal?.aborted === true;
+    if (isInterrupted) {
+      const interruption = new InterruptedError();
+      const stopped = "The job was interrupted.";
+      interruption.partial = resultOf(lab, experiment, { reason: stopped, ...progress, stopped });
+      throw interruption;
+    }
+    if (!(error instanceof OutOfTrials || error instanceof BrokenLab)) throw error;
+    progress.stopped = error.message;
+    if (error instanceof BrokenLab) Object.assign(progress, { verdict: "inconclusive", reason: error.message });
+  }
+
+  return {
+    result: resultOf(lab, experiment, progress),
+    async minimalPatch() {
+      if (progress.verdict !== "proven") return undefined;
+      const passing = progress.search?.confirmed.filter(({ reading }) => reading.status === "pass") ?? [];
+      const [smallest = specimens.all] = passing.map(({ subset }) => subset).sort((a, b) => a.length - b.length);
+      return diffTrees(lab.workspace, change.base.tree, await tried.treeWith(smallest));
+    },
+  };
+}
+
+async function judgeEnds(lab: Lab, experiment: Experiment, specimens: Specimens, progress: Progress): Promise<void> {
+  const treeOf = async (subset: Subset): Promise<string> => {
+    const made = await specimens.treeOf(subset);
+    if ("conflict" in made) throw new UsageError(made.conflict);
+    return made.tree;
+  };
+  const trees = { without: await treeOf([]), with: await treeOf(specimens.all) };
+  const pairs = lab.checks.map(async (check) => {
+    const run = async (side: "without" | "with"): Promise<Trial> => {
+      const subset = side === "with" ? specimens.all : [];
+      const trial = await specimens.run(check, subset, trees[side], lab.confirm);
+      progress[side].push(trial);
+      if (isFatal(trial)) throw new BrokenLab(whyUnusable(trial, specimens.labelOf(subset)));
+      return trial;
+    };
+    const [before, after] = await Promise.all([run("without"), run("with")]);
+    return compareEnds(check, before, after, experiment.rules);
+  });
+  const claims = (progress.claims = await Promise.all(pairs));
+
+  const { kept, settings } = experiment;
+  const standards = { expect: settings.expect, isNewApi: (failure: Failure) => isNewApi(failure, kept) };
+  const judgement = await judge(claims, standards);
+  for (const claim of claims) {
+    progress.checks.push({
+      name: claim.check.name,
+      ...(claims.length === 1 ? judgement : await judgeAlone(claim, standards)),
+    });
+  }
+  Object.assign(progress, judgement);
+}

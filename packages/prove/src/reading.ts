@@ -1,0 +1,44 @@
+import { describeFailure, failureKey, presence } from "@loadbearing/diagnostics";
+import type { Answer } from "@loadbearing/minimize";
+import type { Failure, Trial } from "@loadbearing/model";
+import { beyondChance, countsOf, isIntermittent } from "./ends/chance.ts";
+import { type Claim, excusedAmong, isAmong, type Rules } from "./ends/claim.ts";
+
+/** What one check shows of a subset of the parts. */
+export type Reading =
+  | { status: "pass" }
+  | { status: "fail"; failures: Failure[] }
+  /** Not a passing subset, and no evidence that anything is missing from it. */
+  | { status: "unusable"; reason: string };
+
+/** A subset passes if it ends every failure that the whole change does, and has none that the whole change lacks. */
+export async function readTrial(trial: Trial, claim: Claim, rules: Rules): Promise<Reading> {
+  const { outcome } = trial;
+  if (outcome.status === "unusable") return { status: "unusable", reason: outcome.reason };
+  const { renames } = rules;
+  const excused = await excusedAmong(outcome.failures, claim.allowed, rules);
+  const own = outcome.failures.filter(
+    (failure) => !excused.includes(failure) && !isAmong(failure, claim.noise, renames),
+  );
+  const failures = own.filter((failure) => {
+    const counts = countsOf(failure, trial);
+    const isSteady = !isIntermittent(counts) || beyondChance(counts, countsOf(failure, claim.with));
+    return isSteady || isAmong(failure, claim.targets, renames);
+  });
+  if (failures.length > 0) return { status: "fail", failures };
+  const [rare] = own;
+  if (rare !== undefined) return { status: "unusable", reason: `"${describeFailure(rare)}" comes and goes.` };
+  const hidden = claim.targets.find((target) => presence(target, trial, renames) !== "absent");
+  if (hidden === undefined) return { status: "pass" };
+  return { status: "unusable", reason: `The check does not get as far as "${describeFailure(hidden)}".` };
+}
+
+export function answerOf(reading: Reading, { renames }: Rules): Answer {
+  if (reading.status === "pass") return { passes: true };
+  if (reading.status === "unusable") return { passes: false, reasons: [reading.reason], vague: true };
+  // One test case fails in many ways. Its message tells them apart, less the values in it, which vary with the subset.
+  const reasonOf = (failure: Failure): string =>
+    failureKey(failure, renames) + (failure.test === undefined ? "" : failure.message.replace(/0x[\da-f]+|-?\d+/g, ""));
+  const vague = reading.failures.every(({ kind }) => kind === "exit" || kind === "timeout" || kind === "crash");
+  return { passes: false, reasons: reading.failures.map(reasonOf), vague };
+}
