@@ -5,6 +5,7 @@ export { check, type CheckJobOptions } from "./check.ts";
 export { doctor } from "./doctor.ts";
 export { checkReportFiles, type ReportFiles } from "./evidence/files.ts";
 export { init, type InitOptions } from "./init.ts";
+export { replay, type ReplayOptions } from "./replay/replay.ts";
 export { render, type RenderOptions, report, type ReportOptions, writeReports } from "./report.ts";
 export { prove, type ProveOptions } from "./prove.ts";
 export * from "./symbols.ts";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
+import { type Check, type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
 import { Lab, type LabOptions, resolveChecks } from "@loadbearing/trial";
 import { Workspace } from "@loadbearing/workspace";
 import { type ReportFiles, reportPaths } from "./evidence/files.ts";
@@ -36,14 +36,24 @@ export async function withWorkspace<Value>(
 
 /** Opens the user's repository and resolves the checks, for the length of one job. */
 export function withLab<Value>(options: LabOptions, work: (lab: Lab) => Promise<Value>): Promise<Value> {
-  return withWorkspace(options, async (workspace) => {
-    const lab = new Lab(workspace, await resolveChecks(options, workspace), options);
-    try {
-      return await work(lab);
-    } finally {
-      await lab.close();
-    }
-  });
+  return withWorkspace(options, async (workspace) =>
+    inLab(workspace, await resolveChecks(options, workspace), options, work),
+  );
+}
+
+/** The same with checks that are known already. */
+export async function inLab<Value>(
+  workspace: Workspace,
+  checks: readonly Check[],
+  options: LabOptions,
+  work: (lab: Lab) => Promise<Value>,
+): Promise<Value> {
+  const lab = new Lab(workspace, checks, options);
+  try {
+    return await work(lab);
+  } finally {
+    await lab.close();
+  }
 }
 
 function isResult(value: unknown): value is Result {

@@ -13,7 +13,7 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
-function seconds(text: string): number {
+export function seconds(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds, such as 600.");
   return Number(text);
 }

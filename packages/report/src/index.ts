@@ -7,6 +7,7 @@ export { renderMarkdown } from "./markdown/render.ts";
 export { changeOf, decisiveTrials, evidenceOf, toolchainOf } from "./provenance.ts";
 export { hiddenNames, Redactor, restore } from "./redact.ts";
 export { viewSaved } from "./saved-view.ts";
+export { renderConsent } from "./terminal/consent.ts";
 export { renderTerminal, type TerminalStyle } from "./terminal/render.ts";
 export { view } from "./views/index.ts";
 

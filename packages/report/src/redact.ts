@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import type { Result } from "@loadbearing/model";
+import type { Check, Result } from "@loadbearing/model";
 import { isObjectId } from "./bundle/limits.ts";
 import { evidenceOf } from "./provenance.ts";
 import { VOCABULARY } from "./schema.ts";
@@ -41,8 +41,11 @@ export class Redactor {
   }
 
   /** For this process's environment and the checks of a result. */
-  static for(result?: Result): Redactor {
-    const checks = (result === undefined ? undefined : evidenceOf(result)?.checks) ?? [];
+  static for(result: Result): Redactor {
+    return Redactor.forChecks(evidenceOf(result)?.checks ?? (result.command === "doctor" ? result.checks : []));
+  }
+
+  static forChecks(checks: readonly Check[]): Redactor {
     return new Redactor(findSecrets(process.env, checks), homeFolders());
   }
 

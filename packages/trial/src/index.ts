@@ -1,5 +1,5 @@
 export { CONFIG_FILE, formatConfig } from "./checks/config.ts";
-export { commandsOf, proposeCheck, resolveChecks } from "./checks/resolve.ts";
+export { commandsOf, proposeCheck, resolveChecks, validateCheck } from "./checks/resolve.ts";
 export { namedWords } from "./checks/words.ts";
 export { failureMatches, matchingFailures, unmatchedTexts } from "./expectations.ts";
 export { Lab, type LabOptions, type TrialRequest } from "./lab.ts";

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { registerCheck } from "./check.ts";
+import { registerReplay } from "./replay.ts";
 import { registerReport } from "./report.ts";
 import { registerProve } from "./prove.ts";
 import { registerCache, registerDoctor, registerInit } from "./setup.ts";
@@ -14,6 +15,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerCheck,
   // Evidence
   registerReport,
+  registerReplay,
   // Setting up
   registerInit,
   registerDoctor,

@@ -1,5 +1,6 @@
 import type { CheckResult } from "./check.ts";
 import type { ProveResult } from "./prove.ts";
+import type { ReplayResult } from "./replay.ts";
 import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
 import type { SymbolsResult } from "./symbols.ts";
 
@@ -9,8 +10,9 @@ export type * from "./flags.ts";
 export type * from "./gates.ts";
 export type * from "./isolate.ts";
 export type * from "./prove.ts";
+export type * from "./replay.ts";
 export type * from "./setup.ts";
 export type * from "./symbols.ts";
 
 /** What any job returns. `command` tells them apart. */
-export type Result = CheckResult | CacheResult | DoctorResult | InitResult | ProveResult | SymbolsResult;
+export type Result = CheckResult | CacheResult | DoctorResult | InitResult | ProveResult | ReplayResult | SymbolsResult;

@@ -2,6 +2,7 @@ import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
 import { viewCheck } from "./check.ts";
 import { viewProve } from "./prove.ts";
+import { viewReplay } from "./replay.ts";
 import { viewCache, viewDoctor, viewInit } from "./setup.ts";
 import { viewPull } from "./symbols-pull.ts";
 import { viewAudit, viewDiff, viewList, viewWhy } from "./symbols.ts";
@@ -18,6 +19,8 @@ export function view(result: Result): Document {
       return viewInit(result);
     case "prove":
       return viewProve(result);
+    case "replay":
+      return viewReplay(result);
     case "symbols list":
       return viewList(result);
     case "symbols pull":

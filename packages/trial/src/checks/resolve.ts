@@ -82,7 +82,7 @@ function toCheck(name: string, origin: Check["origin"], table: CheckTable, flags
     launcher: command(flags.launcher ?? table.launcher),
     testLauncher: command(flags.testLauncher ?? table.test_launcher),
   };
-  validate(check);
+  validateCheck(check);
   return check;
 }
 
@@ -90,12 +90,15 @@ function tidy(path: string): string {
   return normalize(path).replace(/(?<=.)\/$/, "");
 }
 
-function validate(check: Check): void {
+export function validateCheck(check: Check): void {
   const fail = (problem: string): never => {
     throw new UsageError(check.origin === "config" ? `Check '${check.name}': ${problem}` : problem);
   };
   if (commandsOf(check).length === 0) fail("There is no command to run. Give a configure, build or test command.");
-  if (check.buildDir !== undefined && (isAbsolute(check.buildDir) || check.buildDir.split("/")[0] === "..")) {
+  if (
+    check.buildDir !== undefined &&
+    (isAbsolute(check.buildDir) || normalize(check.buildDir).split("/")[0] === "..")
+  ) {
     fail(
       `The build folder ${check.buildDir} is outside the scratch tree. Give one relative to the root, such as build.`,
     );

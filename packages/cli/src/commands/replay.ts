@@ -1,0 +1,41 @@
+import { createInterface } from "node:readline/promises";
+import type { ReplayOptions } from "@loadbearing/api";
+import type { ReplayRequest } from "@loadbearing/model";
+import type { Command } from "commander";
+import { runJob } from "../job.ts";
+import { addExamples, seconds, wholeNumber } from "../options.ts";
+import { styleOf } from "../terminal.ts";
+
+export function registerReplay(program: Command): void {
+  const command = program
+    .command("replay")
+    .description("run a bundle's decisive trials again in this repository")
+    .argument("<bundle>", "a file that --bundle wrote")
+    .option("--yes", "run its commands without asking")
+    .optionsGroup("In place of the bundle's:")
+    .option("--launcher <cmd>", "prefix for every step; '' for none")
+    .option("--test-launcher <cmd>", "replaces --launcher for the test step")
+    .option("--timeout <seconds>", "limit for one step", seconds)
+    .option("--jobs <n>", "how many trials at once", wholeNumber(1))
+    .action(async (file: string, { yes = false }: { yes?: boolean }) => {
+      await runJob<ReplayOptions>(command, (api, options) =>
+        api.replay({ ...options, file, consent: (request) => obtainConsent(request, yes, options.signal) }),
+      );
+    });
+  addExamples(command, {
+    "see what a bundle would run, then agree to it": "replay proof.tgz",
+    "its author built through Slurm, and you build locally": "replay proof.tgz --launcher ''",
+  });
+}
+
+async function obtainConsent(request: ReplayRequest, yes: boolean, signal: AbortSignal | undefined): Promise<boolean> {
+  const { renderConsent } = await import("@loadbearing/report");
+  console.error(renderConsent(request, styleOf(process.stderr)));
+  // An answer counts only from someone who can see the question.
+  if (yes || !process.stdin.isTTY || !process.stderr.isTTY) return yes;
+  process.stderr.write("Run them? [y/N] ");
+  for await (const answer of createInterface({ input: process.stdin, terminal: false, signal })) {
+    return /^y(es)?$/i.test(answer.trim());
+  }
+  return false;
+}
