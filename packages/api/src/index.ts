@@ -1,6 +1,7 @@
 export type * from "@loadbearing/model";
 export { InterruptedError, UsageError } from "@loadbearing/model";
 export { cache, type CacheOptions } from "./cache.ts";
+export { apply, type ApplyOptions } from "./apply.ts";
 export { check, type CheckJobOptions } from "./check.ts";
 export { doctor } from "./doctor.ts";
 export { checkReportFiles, type ReportFiles } from "./evidence/files.ts";

@@ -1,7 +1,7 @@
-import { type ChangeSummary, UsageError } from "@loadbearing/model";
+import { type ApplyResult, type ChangeSummary, list, UsageError } from "@loadbearing/model";
 import type { Revision, Workspace } from "@loadbearing/workspace";
-import { applyWithGit } from "./apply.ts";
-import { diffTrees } from "./diff.ts";
+import { applySource } from "./apply-change.ts";
+import { failedParts } from "./explain.ts";
 import { revisionOf, type TreePair } from "./revisions.ts";
 import { readSource, type SourceOptions } from "./source.ts";
 
@@ -15,25 +15,44 @@ export interface Change {
 /** Reads a CHANGE in any of its forms. One that is empty, or that does not apply whole, is a `UsageError`. */
 export async function loadChange(workspace: Workspace, options: SourceOptions): Promise<Change> {
   const source = await readSource(workspace, options);
-  if (source.kind === "trees" && source.base.tree === source.headTree) {
-    throw new UsageError(`There is no change in ${source.description}. Name a commit, a range or a patch.`);
-  }
-  if (source.kind === "trees" && (options.base === undefined || options.change === undefined)) return changeOf(source);
-  const base = revisionOf(await workspace.commit(options.base ?? "HEAD"));
-  const patch =
-    source.kind === "patch" ? source.content : await diffTrees(workspace, source.base.tree, source.headTree);
-  const { status, tree, reason } = await applyWithGit(workspace, patch, base.tree);
-  if (status === "conflict") throw new UsageError(`${source.description} does not apply: ${reason}`);
-  if (status === "already-applied")
-    throw new UsageError(`${source.description} is already applied. Name an older --base.`);
-  return changeOf({ description: source.description, base, headTree: tree, notes: [] });
+  // Commits keep their own base unless another is named. The working tree has been compared with that one already.
+  if (source.kind === "trees" && (options.base === undefined || options.change === undefined))
+    return changeOf(source, []);
+  const result = await applySource(workspace, source, options);
+  if (result.verdict !== "applied") throw refusal(result);
+  const already = result.parts
+    .filter((part) => part.status === "already-applied")
+    .map((part) => `${part.file}:${part.line}`);
+  const notes =
+    already.length === 0 ? [] : [`${result.base} already has part of the change, which is left out: ${list(already)}.`];
+  const base = revisionOf(await workspace.commit(result.baseCommit));
+  return changeOf(
+    { description: source.description, base, headTree: result.tree, notes: [...result.notes, ...notes] },
+    result.repairs,
+  );
 }
 
-function changeOf({ description, base, headTree, notes }: TreePair): Change {
+function changeOf({ description, base, headTree, notes }: TreePair, repairs: string[]): Change {
   return {
     base,
     headTree,
     notes,
-    summary: { description, baseCommit: base.commit, baseTree: base.tree, headTree, repairs: [] },
+    summary: { description, baseCommit: base.commit, baseTree: base.tree, headTree, repairs },
   };
+}
+
+function refusal({ verdict, description, base, parts, advice }: ApplyResult): UsageError {
+  if (verdict === "already-applied") {
+    const next = "Name a revision from before it with --base REV.";
+    return new UsageError(
+      [`Nothing changes: ${description} is already applied in ${base}.`, next, ...advice].join(" "),
+    );
+  }
+  const failures = failedParts(parts).map((line) => `  ${line}`);
+  const details = parts.some((part) => part.mismatch)
+    ? ["`loadbearing apply` shows the expected lines beside the found ones."]
+    : [];
+  return new UsageError(
+    [`Not all of ${description} applies to ${base}:`, ...failures, ...advice, ...details].join("\n"),
+  );
 }

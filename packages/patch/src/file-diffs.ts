@@ -2,6 +2,7 @@ import type { FileChange, Workspace } from "@loadbearing/workspace";
 import { type Bytes, fromBuffer, splitLines } from "./bytes.ts";
 import { gitDiff } from "./diff.ts";
 import { type Hunk, offsetOf } from "./hunk.ts";
+import { notUtf8 } from "./parse/names.ts";
 
 export interface HeadedHunk extends Hunk {
   /** What follows the second `@@`, such as the name of a function. */
@@ -17,6 +18,8 @@ export async function diffFiles(workspace: Workspace, from: string, to: string):
   const hunks = hunksByBlobs(fromBuffer(await gitDiff(workspace, [from, to])));
   const none = "0".repeat(from.length);
   return (await workspace.trees.diff(from, to, { renames: true })).map((change) => {
+    const garbled = [change.before?.path, change.after?.path].find((path) => path?.includes("\uFFFD"));
+    if (garbled !== undefined) throw notUtf8(garbled);
     const [before, after] = [change.before?.id ?? none, change.after?.id ?? none];
     // git shows a file that became a symlink or a submodule as a deletion, then an addition.
     const pairs = changesType(change) ? [`${before}..${none}`, `${none}..${after}`] : [`${before}..${after}`];

@@ -71,3 +71,11 @@ export function formatHunk(hunk: Hunk, heading: Bytes = ""): Bytes {
   const ranges = `-${range(hunk.oldOffset, oldSide(hunk).length)} +${range(hunk.newOffset, newSide(hunk).length)}`;
   return `@@ ${ranges} @@${heading}\n${body.join("")}`;
 }
+
+/** How many unchanged lines it has before its first change, and after its last. */
+export function contextOf(lines: readonly HunkLine[]): { leading: number; trailing: number } {
+  const changed = (line: HunkLine): boolean => line.sign !== " ";
+  const leading = lines.findIndex(changed);
+  if (leading < 0) return { leading: lines.length, trailing: 0 };
+  return { leading, trailing: lines.length - 1 - lines.findLastIndex(changed) };
+}

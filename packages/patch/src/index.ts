@@ -1,4 +1,6 @@
+export { applyChange } from "./apply-change.ts";
 export { type Carried, type Carry, loadCarry } from "./carry.ts";
 export { type Change, loadChange } from "./change.ts";
 export { diffTrees } from "./diff.ts";
+export { exportTree } from "./export.ts";
 export { type Granularity, type Part, type Parts, splitChange } from "./parts.ts";

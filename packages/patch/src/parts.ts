@@ -1,7 +1,7 @@
+import { groupBy } from "@loadbearing/model";
 import { pathOf, type TreeEdit, type Workspace } from "@loadbearing/workspace";
 import { type Bytes, fromBuffer, splitLines, toBuffer } from "./bytes.ts";
 import { diffFiles, type FileDiff } from "./file-diffs.ts";
-import { groupBy } from "./group-by.ts";
 import { splice } from "./hunk.ts";
 import { describePieces, type Granularity, groupPieces, type Piece } from "./pieces.ts";
 

@@ -1,7 +1,7 @@
+import { groupBy } from "@loadbearing/model";
 import { pathOf } from "@loadbearing/workspace";
 import { type Bytes, showLine, toText } from "./bytes.ts";
 import { changesType, type FileDiff, type HeadedHunk } from "./file-diffs.ts";
-import { groupBy } from "./group-by.ts";
 import { type Edit, editsOf, formatHunk } from "./hunk.ts";
 import type { Part } from "./parts.ts";
 import { foldersOf } from "./paths.ts";

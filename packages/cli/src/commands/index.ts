@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { registerApply } from "./apply.ts";
 import { registerCheck } from "./check.ts";
 import { registerReplay } from "./replay.ts";
 import { registerReport } from "./report.ts";
@@ -13,6 +14,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerSymbols,
   // Building and patching
   registerCheck,
+  registerApply,
   // Evidence
   registerReport,
   registerReplay,

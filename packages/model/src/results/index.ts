@@ -1,9 +1,11 @@
+import type { ApplyResult } from "./apply.ts";
 import type { CheckResult } from "./check.ts";
 import type { ProveResult } from "./prove.ts";
 import type { ReplayResult } from "./replay.ts";
 import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
 import type { SymbolsResult } from "./symbols.ts";
 
+export type * from "./apply.ts";
 export type * from "./check.ts";
 export type * from "./common.ts";
 export type * from "./flags.ts";
@@ -15,4 +17,12 @@ export type * from "./setup.ts";
 export type * from "./symbols.ts";
 
 /** What any job returns. `command` tells them apart. */
-export type Result = CheckResult | CacheResult | DoctorResult | InitResult | ProveResult | ReplayResult | SymbolsResult;
+export type Result =
+  | ApplyResult
+  | CheckResult
+  | CacheResult
+  | DoctorResult
+  | InitResult
+  | ProveResult
+  | ReplayResult
+  | SymbolsResult;

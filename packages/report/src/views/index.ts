@@ -1,5 +1,6 @@
 import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
+import { viewApply } from "./apply.ts";
 import { viewCheck } from "./check.ts";
 import { viewProve } from "./prove.ts";
 import { viewReplay } from "./replay.ts";
@@ -9,6 +10,8 @@ import { viewAudit, viewDiff, viewList, viewWhy } from "./symbols.ts";
 
 export function view(result: Result): Document {
   switch (result.command) {
+    case "apply":
+      return viewApply(result);
     case "cache":
       return viewCache(result);
     case "check":

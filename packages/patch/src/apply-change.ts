@@ -1,0 +1,44 @@
+import type { ApplyResult } from "@loadbearing/model";
+import type { Workspace } from "@loadbearing/workspace";
+import { nearestFittingRelease } from "./apply/release.ts";
+import { applySeries } from "./apply/series.ts";
+import { adviceOn } from "./explain.ts";
+import { Remarks } from "./patch.ts";
+import { readSource, seriesOf, type Source, type SourceOptions } from "./source.ts";
+
+/** Applies a CHANGE to `options.base` in the workspace. Parts that don't fit are reported, not thrown. */
+export async function applyChange(workspace: Workspace, options: SourceOptions): Promise<ApplyResult> {
+  return applySource(workspace, await readSource(workspace, options), options);
+}
+
+export async function applySource(workspace: Workspace, source: Source, options: SourceOptions): Promise<ApplyResult> {
+  const { base: name = "HEAD", strip, fuzz, ignoreWhitespace } = options;
+  const leeway = { strip, fuzz, ignoreWhitespace };
+  const base = await workspace.commit(name);
+  const series = await seriesOf(workspace, source);
+  const { verdict, tree, parts, ...applied } = await applySeries(workspace, series.patches, base.tree, leeway);
+  const remarks = new Remarks();
+  remarks.include(series.remarks);
+  remarks.include(applied.remarks);
+  // No release can mend a hunk that lacks lines.
+  const mayFitElsewhere =
+    (verdict === "partial" || verdict === "rejected") && parts.every((part) => part.status !== "incomplete");
+  const files = parts.map((part) => part.file);
+  const fitsRelease = mayFitElsewhere
+    ? await nearestFittingRelease(workspace, series.patches, { commit: base.commit, files }, leeway)
+    : undefined;
+  return {
+    schema: 1,
+    command: "apply",
+    verdict,
+    description: source.description,
+    base: name,
+    baseCommit: base.commit,
+    tree,
+    repairs: [...remarks.repairs],
+    parts,
+    ...(fitsRelease !== undefined && { fitsRelease }),
+    advice: adviceOn({ verdict, parts, base: name, fitsRelease }, source.kind === "patches"),
+    notes: [...remarks.notes],
+  };
+}

@@ -1,0 +1,193 @@
+/** Works out what a patch does to one file: its existence, name, mode and content. */
+import { list, shortId, UsageError } from "@loadbearing/model";
+import { SUBMODULE_MODE } from "@loadbearing/workspace";
+import { fromBuffer } from "../bytes.ts";
+import type { FilePatch } from "../patch.ts";
+import { applyBinaryData } from "./ask-git.ts";
+import { type Context, type Finding, isId, isIn } from "./context.ts";
+import { type File, SYMLINK_MODE } from "./files.ts";
+import type { Target } from "./targets.ts";
+import { patchText, statedPlace } from "./text.ts";
+
+export interface Outcome {
+  target: Target;
+  findings: Finding[];
+  remove?: string;
+  /** What goes at the target's path. */
+  write?: File;
+  /** The path must be free for it. */
+  isNew?: boolean;
+}
+
+type Content = { id: string; findings: Finding[] };
+
+const TYPES: Record<string, string | undefined> = { [SYMLINK_MODE]: "a symlink", [SUBMODULE_MODE]: "a submodule" };
+
+export async function patchFile(context: Context, target: Target): Promise<Outcome> {
+  const { files } = context;
+  const { patch, from, path } = target;
+  const { action } = patch;
+  const isRenamed = action === "rename" && files.get(from) === undefined;
+  const current = action === "add" ? undefined : files.get(isRenamed ? path : from);
+  if (action !== "add" && current === undefined) {
+    if (action === "delete") return wholly(target, "already-applied", noSuchFile(context, from));
+    if (isCreation(patch)) return patchFile(context, { ...target, patch: { ...patch, action: "add" } });
+    return wholly(target, "conflict", noSuchFile(context, from));
+  }
+  if (current !== undefined && patch.oldMode !== undefined && typeOf(patch.oldMode) !== typeOf(current.mode)) {
+    return wholly(
+      target,
+      "conflict",
+      `the patch expects ${typeOf(patch.oldMode)}, and this is ${typeOf(current.mode)}`,
+    );
+  }
+  const mode = newModeOf(target, current);
+  const { id, findings } = await patchContent(context, target, current, mode);
+  if (!findings.some(isIn)) return { target, findings };
+
+  if (action === "delete") {
+    if (!findings.every(isIn) || id !== files.idOf(""))
+      return wholly(target, "conflict", "the file is not the one that the patch deletes");
+    return { target, findings: asApplied(findings), remove: path };
+  }
+  const remove = action === "rename" && !isRenamed ? from : undefined;
+  const there = files.get(path);
+  if (there?.id === id && there.mode === mode && remove === undefined) {
+    return {
+      target,
+      findings: findings.map((finding) => (isIn(finding) ? { ...finding, status: "already-applied" } : finding)),
+    };
+  }
+  return {
+    target,
+    findings: asApplied(findings),
+    write: { mode, id },
+    isNew: action !== "modify" && !isRenamed,
+    remove,
+  };
+}
+
+/** The same status for every part of the file, but for those that lack lines. */
+export function wholly(target: Target, status: Finding["status"], reason: string): Outcome {
+  const { hunks, inputLine } = target.patch;
+  const findings = hunks.map((hunk): Finding => {
+    const gap =
+      hunk.gap ?? (hunk.shortfall?.cutOff === "unlikely" || status !== "conflict" ? undefined : hunk.shortfall);
+    return {
+      ...statedPlace(hunk),
+      status,
+      reason,
+      ...(gap && { status: "incomplete", reason: gap.reason, inputLine: gap.inputLine }),
+    };
+  });
+  return { target, findings: hunks.length > 0 ? findings : [{ line: 0, inputLine, status, reason }] };
+}
+
+/** A new name or mode goes with the file's hunks, so one of them counts as applied even if the text had them all. */
+function asApplied(findings: Finding[]): Finding[] {
+  if (findings.some((finding) => finding.status === "applied")) return findings;
+  const first = findings.find(isIn);
+  return findings.map((finding) => (finding === first ? { ...finding, status: "applied" } : finding));
+}
+
+/** Without /dev/null or a date, only `@@ -0,0` says that a file is new. */
+function isCreation({ action, oldId, hunks: [hunk, another] }: FilePatch): boolean {
+  const onlyAdds = hunk?.fromNothing === true && hunk.lines.every((line) => line.sign === "+");
+  return action === "modify" && oldId === undefined && another === undefined && onlyAdds;
+}
+
+function noSuchFile({ files }: Context, path: string): string {
+  const namesakes = files.namesakesOf(path);
+  const isHelpful = namesakes.length > 0 && namesakes.length <= 3 && !namesakes.includes(path);
+  return `there is no ${path}${isHelpful ? `, only ${list(namesakes)}` : ""}`;
+}
+
+function typeOf(mode: string): string {
+  return TYPES[mode] ?? "a regular file";
+}
+
+function newModeOf({ patch, path }: Target, current: File | undefined): string {
+  const { oldMode, newMode = current?.mode ?? "100644" } = patch;
+  if (current !== undefined && oldMode === newMode) return current.mode;
+  const isRegular = /^100[0-7]{3}$/.test(newMode);
+  const changesType = current !== undefined && typeOf(current.mode) !== typeOf(newMode);
+  // git will not put a .gitmodules that is a symlink in a tree.
+  const isForbidden = newMode === SYMLINK_MODE && /(^|\/)\.gitmodules($|\/)/i.test(path);
+  if ((!isRegular && TYPES[newMode] === undefined) || changesType || isForbidden) {
+    throw new UsageError(
+      `Line ${patch.inputLine} of the patch gives ${path} the mode ${newMode}, which it cannot have. Make the diff again.`,
+    );
+  }
+  if (!isRegular) return newMode;
+  return Number.parseInt(newMode, 8) & 0o100 ? "100755" : "100644";
+}
+
+async function patchContent(
+  context: Context,
+  target: Target,
+  current: File | undefined,
+  mode: string,
+): Promise<Content> {
+  const { files, remarks } = context;
+  const { patch, path } = target;
+  if (patch.hunks.length === 0) return patchWithoutHunks(context, target, current);
+  const before = current === undefined ? "" : files.contentOf(current);
+  if (mode !== SUBMODULE_MODE) {
+    const { content, findings } = await patchText(context, patch, path, before);
+    return { id: files.keep(content), findings };
+  }
+  // A submodule's ids are those of commits, and say nothing of the line that stands for it.
+  const { content, findings } = await patchText(
+    context,
+    { ...patch, oldId: undefined, newId: undefined },
+    path,
+    before,
+  );
+  if (patch.action === "delete") return { id: files.idOf(content), findings };
+  const [, id = "", dirty] = /^Subproject commit ([0-9a-f]+)(-dirty)?\n$/.exec(content) ?? [];
+  if (dirty) remarks.notes.add(`The submodule ${path} had uncommitted work, which the patch does not hold.`);
+  if (id.length === files.idOf("").length && /[^0]/.test(id)) return { id, findings };
+  return { id, findings: wholly(target, "conflict", "it does not leave the submodule at a commit").findings };
+}
+
+async function patchWithoutHunks(context: Context, target: Target, current: File | undefined): Promise<Content> {
+  const { files, workspace } = context;
+  const { patch } = target;
+  const { action, oldId, newId, binary, inputLine } = patch;
+  const empty = files.idOf("");
+  const applied = (id: string): Content => ({ id, findings: [{ line: 0, inputLine, status: "applied" }] });
+  const failed = (status: Finding["status"], reason: string): Content => ({
+    id: "",
+    findings: wholly(target, status, reason).findings,
+  });
+
+  if (action === "delete")
+    return applied(current !== undefined && isId(current.id, oldId) ? empty : (current?.id ?? ""));
+  const changesContent =
+    binary !== undefined || (action === "add" ? newId !== undefined && !isId(empty, newId) : oldId !== newId);
+  const saysEnough =
+    action === "add" ? patch.newMode?.startsWith("100") : action !== "modify" || patch.oldMode !== patch.newMode;
+  if (!changesContent && saysEnough) return applied(current?.id ?? files.keep(""));
+  if (binary === undefined) return failed("incomplete", `no hunk follows the header at line ${inputLine} of the input`);
+
+  if (current !== undefined && isId(current.id, newId)) return applied(current.id);
+  if (current !== undefined && oldId !== undefined && !isId(current.id, oldId)) {
+    return failed(
+      "conflict",
+      `the patch is for another version of this binary file (${shortId(oldId)}, not ${shortId(current.id)})`,
+    );
+  }
+  const known = files.blob(newId ?? "");
+  if (known !== undefined) return applied(files.keep(known));
+  if (binary.data === undefined) {
+    return failed(
+      "incomplete",
+      `the diff at line ${inputLine} of the input says only that the files differ; git diff --binary includes their content`,
+    );
+  }
+  const id = await applyBinaryData(workspace, patch, current && files.contentOf(current));
+  if (id === undefined)
+    return failed("incomplete", `the binary data below line ${inputLine} of the input is cut off or damaged`);
+  const [content = Buffer.alloc(0)] = await workspace.trees.read([id]);
+  return applied(files.keep(fromBuffer(content)));
+}

@@ -1,0 +1,62 @@
+import { groupBy, UsageError } from "@loadbearing/model";
+import type { Workspace } from "@loadbearing/workspace";
+import type { Patch } from "../patch.ts";
+import type { ApplyOptions } from "./context.ts";
+import { applySeries } from "./series.ts";
+
+/** Bounds on the search, which only serves a hint: versions of the patched files, and files that tell them apart. */
+const MOST_VERSIONS = 40;
+const MOST_FILES = 20;
+
+/** The tag with a version number that is fewest commits from the base, among those where the patches apply whole. */
+export async function nearestFittingRelease(
+  workspace: Workspace,
+  patches: readonly Patch[],
+  base: { commit: string; files: readonly string[] },
+  options: ApplyOptions,
+): Promise<string | undefined> {
+  const tags = await releasesByDistance(workspace, base.commit);
+  const paths = [...new Set(base.files)].filter((path) => !path.includes("\n")).slice(0, MOST_FILES);
+  const input = tags.flatMap(({ commit }) => paths.map((path) => `${commit}:${path}\n`)).join("");
+  const answers = await workspace.git.lines(["cat-file", "--batch-check=%(objectname)"], { input });
+  const ids = answers.map((answer) => (answer.endsWith(" missing") ? "" : answer));
+  const versions = groupBy(tags.entries(), ([position]) =>
+    ids.slice(position * paths.length, (position + 1) * paths.length).join(),
+  );
+  for (const [, { name, commit }] of [...versions.values()]
+    .flatMap((alike) => alike.slice(0, 1))
+    .slice(0, MOST_VERSIONS)) {
+    try {
+      const tree = (await workspace.readCommit(commit))?.tree;
+      if (tree && (await applySeries(workspace, patches, tree, { ...options, probe: true })).verdict === "applied")
+        return name;
+    } catch (error) {
+      // Such as a release whose files a partial clone lacks.
+      if (!(error instanceof UsageError)) throw error;
+    }
+  }
+  return undefined;
+}
+
+async function releasesByDistance(workspace: Workspace, base: string): Promise<{ name: string; commit: string }[]> {
+  const format = "--format=%(refname:strip=2) %(*objectname) %(objectname)";
+  const rows = await workspace.git.lines(["for-each-ref", "--sort=-version:refname", format, "refs/tags"]);
+  const tags = rows
+    .map((row) => row.split(/ +/))
+    .map(([name = "", commit = ""]) => ({ name, commit }))
+    .filter((tag) => /\d/.test(tag.name) && tag.commit !== base);
+  if (tags.length === 0) return [];
+  const links = (await workspace.git.lines(["rev-list", "--parents", "--tags", base])).flatMap((row) => {
+    const [commit = "", ...parents] = row.split(" ");
+    return parents.flatMap((parent) => [
+      { from: commit, to: parent },
+      { from: parent, to: commit },
+    ]);
+  });
+  const neighbours = groupBy(links, (link) => link.from);
+  // A set is iterated in the order of insertion, so this is a breadth-first walk.
+  const reached = new Set([base]);
+  for (const commit of reached) for (const { to } of neighbours.get(commit) ?? []) reached.add(to);
+  const tagsAt = groupBy(tags, (tag) => tag.commit);
+  return [...reached].flatMap((commit) => tagsAt.get(commit) ?? []);
+}

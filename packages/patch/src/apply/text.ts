@@ -1,0 +1,163 @@
+/**
+ * Applies a file's hunks to its text. The blob ids on git's `index` line are the best evidence there is: the first says
+ * whether the line numbers can be trusted, and the second is a checksum of the result.
+ */
+import { count } from "@loadbearing/model";
+import { type Bytes, splitLines } from "../bytes.ts";
+import { contextOf, editsOf, oldSide } from "../hunk.ts";
+import type { FilePatch, Gap, PatchHunk } from "../patch.ts";
+import { adviseOn } from "./advice.ts";
+import { mergeThreeWay } from "./ask-git.ts";
+import { type Context, type Finding, isId, isIn } from "./context.ts";
+import { editText, firstLines } from "./edit-text.ts";
+import { LineIndex } from "./line-index.ts";
+import { type Fit, isFit, NO_FIT, type Placement, placeHunks } from "./place.ts";
+
+export interface Patched {
+  content: Bytes;
+  findings: Finding[];
+}
+
+/** The file that the patch was made from, and what the patch makes of it. */
+interface Intent {
+  original: Bytes;
+  intended: Bytes;
+  /** Whether `intended` has the id that the patch gives for it, if it gives one. */
+  verified?: boolean;
+}
+
+export async function patchText(context: Context, patch: FilePatch, path: string, current: Bytes): Promise<Patched> {
+  const { files, options, remarks } = context;
+  const { hunks } = patch;
+  const id = files.idOf(current);
+  const isOriginal = patch.action === "add" || (patch.oldId === undefined ? undefined : isId(id, patch.oldId));
+  if (!isOriginal && isId(id, patch.newId) && !hunks.some((hunk) => hunk.gap)) {
+    return { content: current, findings: hunks.map((hunk) => ({ ...statedPlace(hunk), status: "already-applied" })) };
+  }
+  const intent = intentOf(context, patch, path, isOriginal ? current : files.blob(patch.oldId ?? ""));
+  const file = new LineIndex(splitLines(current));
+  const placements = placeHunks(file, hunks, { ...options, isOriginal });
+  const gaps = hunks.map((hunk, position) => gapIn(hunk, placements[position], file, intent));
+  const isWhole = gaps.every((gap) => gap === undefined);
+
+  const mayMerge = intent !== undefined && !isOriginal && isWhole && !options.probe;
+  const merged = mayMerge
+    ? await mergeThreeWay(context.workspace, { current, original: intent.original, intended: intent.intended })
+    : undefined;
+  if (mayMerge && merged === undefined) doubtLookalikes(file, placements, intent.original);
+
+  const fits = placements.filter((_, position) => gaps[position] === undefined).filter(isFit);
+  const lines = firstLines(fits);
+  const findings = hunks.map((hunk, position): Finding => {
+    const [gap, placement] = [gaps[position], placements[position]];
+    if (gap !== undefined) return { ...statedPlace(hunk), status: "incomplete", ...gap };
+    if (isFit(placement)) return { ...statedPlace(hunk), line: lines.get(placement) ?? 0, ...describeFit(placement) };
+    const advice = placement?.reason === NO_FIT && !options.probe && adviseOn(file, hunk);
+    return { ...statedPlace(hunk), status: "conflict", ...placement, ...advice };
+  });
+  for (const [position, { recount }] of hunks.entries()) {
+    if (recount !== undefined && gaps[position] === undefined) remarks.repairs.add(recount);
+  }
+  if (intent?.verified === false && isWhole) {
+    remarks.notes.add(
+      `${path} does not come out as the patch's index line says. The patch was edited, or has lost something.`,
+    );
+  }
+  const content = isOriginal && isWhole && intent !== undefined ? intent.intended : editText(file.lines, fits);
+  if (merged !== undefined && (merged !== content || !findings.every(isIn))) {
+    remarks.repairs.add(`Used a three-way merge for ${path}, from the version that the patch names.`);
+    return { content: merged, findings: afterMerge(hunks, findings, merged, merged === current) };
+  }
+  reportFits(context, path, fits, lines);
+  return { content, findings };
+}
+
+export function statedPlace(hunk: PatchHunk): Pick<Finding, "line" | "inputLine"> {
+  return { line: hunk.newOffset + contextOf(hunk.lines).leading + 1, inputLine: hunk.inputLine };
+}
+
+function intentOf(
+  { files, remarks }: Context,
+  patch: FilePatch,
+  path: string,
+  original: Bytes | undefined,
+): Intent | undefined {
+  if (original === undefined) return undefined;
+  const lines = splitLines(original);
+  const fits = placeHunks(new LineIndex(lines), patch.hunks, { isOriginal: true });
+  if (!fits.every(isFit)) return undefined;
+  const intended = editText(lines, fits);
+  if (patch.newId === undefined || patch.action === "delete") return { original, intended };
+  if (isId(files.idOf(intended), patch.newId)) return { original, intended, verified: true };
+  // An editor that makes all line endings alike leaves only the id to show that the new lines had CRLF.
+  const withCrlf = editText(lines, fits, true);
+  if (!isId(files.idOf(withCrlf), patch.newId)) return { original, intended, verified: false };
+  remarks.repairs.add(`Gave the new lines of ${path} their CRLF endings back.`);
+  return { original, intended: withCrlf, verified: true };
+}
+
+function gapIn(
+  hunk: PatchHunk,
+  placement: Placement | undefined,
+  file: LineIndex,
+  intent: Intent | undefined,
+): Gap | undefined {
+  if (hunk.gap !== undefined || intent?.verified) return hunk.gap;
+  const ellipsis =
+    placement?.status === "conflict" && hunk.ellipses.find(({ text }) => file.find([text], "whitespace").length === 0);
+  if (ellipsis) return { inputLine: ellipsis.inputLine, reason: ellipsis.reason };
+  if (hunk.shortfall === undefined) return undefined;
+  const { cutOff, ...gap } = hunk.shortfall;
+  const endsTheFile =
+    isFit(placement) && placement.hunk.oldOffset + oldSide(placement.hunk).length === file.lines.length;
+  return cutOff === "likely" || (cutOff === "unless-at-end" && !endsTheFile) || intent?.verified === false
+    ? gap
+    : undefined;
+}
+
+/** Where the merge fails and a hunk's own place is gone, what it fits may be a twin that the original had too. */
+function doubtLookalikes(file: LineIndex, placements: Placement[], original: Bytes): void {
+  const originalFile = new LineIndex(splitLines(original));
+  for (const [position, placement] of placements.entries()) {
+    if (placement.status !== "applied" || placement.offset === 0) continue;
+    const places = (index: LineIndex): number => index.find(oldSide(placement.hunk), placement.tolerance).length;
+    if (places(originalFile) <= places(file)) continue;
+    const reason = `it fits near line ${placement.hunk.oldOffset + 1}, but the file that it was made from has those lines more than once`;
+    placements[position] = { status: "ambiguous", reason };
+  }
+}
+
+function describeFit({ status, offset, fuzz }: Fit): Pick<Finding, "status" | "offset" | "fuzz"> {
+  return { status, ...(offset !== 0 && { offset }), ...(fuzz !== 0 && { fuzz }) };
+}
+
+function reportFits({ remarks }: Context, path: string, fits: readonly Fit[], lines: Map<Fit, number>): void {
+  for (const fit of fits.filter(({ status }) => status === "applied")) {
+    const hunk = `the hunk at ${path}:${lines.get(fit)}`;
+    const direction = fit.offset > 0 ? "down" : "up";
+    if (fit.offset !== 0)
+      remarks.repairs.add(`Moved ${hunk} ${direction} by an offset of ${count(Math.abs(fit.offset), "line")}.`);
+    if (fit.fuzz !== 0) remarks.repairs.add(`Placed ${hunk} with fuzz ${fit.fuzz}.`);
+    if (fit.tolerance === "endings")
+      remarks.repairs.add(`Kept the line endings of ${path}, which differ from the patch's.`);
+    if (fit.tolerance === "whitespace")
+      remarks.repairs.add(`Ignored whitespace to place ${hunk}. Its new lines are spaced as in the patch.`);
+  }
+}
+
+function afterMerge(
+  hunks: readonly PatchHunk[],
+  findings: readonly Finding[],
+  merged: Bytes,
+  unchanged: boolean,
+): Finding[] {
+  const file = new LineIndex(splitLines(merged));
+  return hunks.map((hunk, position) => {
+    const direct = findings[position];
+    const near = direct?.line ?? 0;
+    const places = file.find(editsOf(hunk)[0]?.added ?? [], "endings").map((at) => at + 1);
+    const [line = near] = places.sort((a, b) => Math.abs(a - near) - Math.abs(b - near));
+    const status = unchanged || direct?.status === "already-applied" ? "already-applied" : "applied";
+    return { line, inputLine: hunk.inputLine, status, merged: true };
+  });
+}

@@ -1,0 +1,34 @@
+import type { Bytes } from "../bytes.ts";
+import type { Remarks } from "../patch.ts";
+
+/**
+ * The input's lines, less what surrounds a diff on each of them: indentation or quote marks on the left, and on the
+ * right the CR of a file saved on Windows. A header line shows both, since no diff tool puts them there.
+ */
+export class Margin {
+  readonly #lines: readonly Bytes[];
+  readonly #prefix: string;
+  readonly #crlf: boolean;
+
+  constructor(lines: readonly Bytes[], header: number) {
+    const line = lines[header] ?? "";
+    this.#lines = lines;
+    this.#prefix = /^[ \t>]*/.exec(line)?.[0] ?? "";
+    this.#crlf = line.endsWith("\r");
+  }
+
+  /** `undefined` past the end, and for a line that lacks the margin. */
+  line(index: number): Bytes | undefined {
+    const raw = this.#lines[index];
+    if (raw === undefined) return undefined;
+    const line = this.#crlf && raw.endsWith("\r") ? raw.slice(0, -1) : raw;
+    if (line.startsWith(this.#prefix)) return line.slice(this.#prefix.length);
+    return this.#prefix.startsWith(line) && line.length >= this.#prefix.trimEnd().length ? "" : undefined;
+  }
+
+  report(remarks: Remarks): void {
+    if (this.#crlf) remarks.repairs.add("Removed the CRLF line endings that the patch was saved with.");
+    if (this.#prefix.includes(">")) remarks.repairs.add("Removed the quote marks (>) before its lines.");
+    else if (this.#prefix !== "") remarks.repairs.add("Removed the indentation before its lines.");
+  }
+}

@@ -1,0 +1,26 @@
+import type { Bytes } from "../bytes.ts";
+import type { Margin } from "./margin.ts";
+
+/** The numbers are optional, as people write a bare `@@` or `@@ ... @@`. */
+export const HUNK_HEADER = /^@@(?: *-(\d{1,9})(?:,(\d{1,9}))? +\+(\d{1,9})(?:,(\d{1,9}))? *@@| *\r?$| [^@]{0,200}@@)/;
+
+export const FENCE = /^(`{3,}|~{3,})[ \t]*([^\s`]*)/;
+
+const DOTS = String.raw`(?:\.{3,6}|\. \. \.|\xe2\x80\xa6)`;
+const MARK = String.raw`(?:${DOTS}|[[(<] ?(?:${DOTS}|snip(?:ped)?|truncated) ?[\])>])`;
+const ELLIPSIS = new RegExp(String.raw`^[ \t]*(?:(?://|#|/\*) ?)?${MARK}(?: [^;{}]{0,80})?\r?\n?$`, "i");
+
+/** Whether a line looks like a mark for lines left out: `...`, `[...]`, `// ... the rest`. */
+export function isEllipsis(text: Bytes): boolean {
+  return text.length < 200 && ELLIPSIS.test(text);
+}
+
+/** Whether a line that begins with + or - reads as prose: a list item, a rule, an option, a vote or a name. */
+export function readsAsProse(line: Bytes): boolean {
+  return /^([-+] [^\s*]|- \*\*|--|\+\d|-D[A-Z]|-[A-Z][a-z]+\s*$)/.test(line);
+}
+
+/** Whether `---` and `+++` lines begin here. */
+export function startsNamePair(margin: Margin, at: number): boolean {
+  return margin.line(at)?.startsWith("--- ") === true && margin.line(at + 1)?.startsWith("+++ ") === true;
+}

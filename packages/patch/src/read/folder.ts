@@ -1,0 +1,58 @@
+import { existsSync, statSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { didYouMean, list, UsageError } from "@loadbearing/model";
+import type { Remarks } from "../patch.ts";
+
+export interface FolderEntry {
+  name: string;
+  strip?: number;
+  reverse?: boolean;
+}
+
+const PATCH_NAME = /\.(patch|diff|mbox|mbx|eml)(\.gz|\.txt)?$/i;
+
+/** The patches of a folder, in the order of its quilt `series` if it has one, else by name. */
+export async function listPatches(folder: string, shownAs: string, remarks: Remarks): Promise<FolderEntry[]> {
+  const files = (await readdir(folder))
+    .filter((name) => !name.startsWith(".") && statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
+    .sort(new Intl.Collator("en", { numeric: true }).compare);
+  const patches = files.filter((name) => PATCH_NAME.test(name));
+  const hasSeries = files.includes("series");
+  const entries = hasSeries ? await readSeries(folder, shownAs, files) : patches.map((name) => ({ name }));
+  if (entries.length === 0) {
+    throw new UsageError(
+      hasSeries
+        ? `${join(shownAs, "series")} lists no patch. Add their names to it, one a line.`
+        : `The folder ${shownAs} has no series file, and no *.patch, *.diff, *.mbox or *.eml. Name a patch file instead.`,
+    );
+  }
+  const used = new Set(entries.map((entry) => entry.name));
+  const unused = (hasSeries ? patches : files).filter((name) => !used.has(name));
+  if (unused.length > 0) {
+    remarks.notes.add(`Left out ${list(unused)}: not ${hasSeries ? "in the series file" : "named like a patch"}.`);
+  }
+  return entries;
+}
+
+async function readSeries(folder: string, shownAs: string, files: string[]): Promise<FolderEntry[]> {
+  const lines = new TextDecoder().decode(await readFile(join(folder, "series"))).split("\n");
+  return lines.flatMap((line, index) => {
+    const where = `Line ${index + 1} of ${join(shownAs, "series")}`;
+    const words = line.replace(/(^|\s)#.*/s, "").trim();
+    const [name = "", ...options] = words.split(/\s+(?=-)/);
+    if (name === "") return [];
+    if (!existsSync(join(folder, name))) {
+      throw new UsageError(
+        `${where} names ${name}, which is not there.${didYouMean(name, files) || " Add it, or remove the line."}`,
+      );
+    }
+    const entry: FolderEntry = { name };
+    for (const option of options) {
+      if (option === "-R") entry.reverse = true;
+      else if (/^-p ?\d+$/.test(option)) entry.strip = Number(option.slice(2));
+      else throw new UsageError(`${where} has the option ${option}. Only -pN and -R are understood.`);
+    }
+    return [entry];
+  });
+}
