@@ -43,7 +43,9 @@ export async function runJob<Options extends CommonOptions, Outcome extends Resu
   } catch (error) {
     if (!signal.aborted) throw error;
     if (error instanceof InterruptedError && error.partial !== undefined) print(error.partial);
-    console.error("loadbearing: Interrupted. Finished trials are cached, so the same command goes on from here.");
+    const isCached = command.getOptionValue("cache") === true;
+    const resuming = isCached ? " Finished trials are cached, so the same command goes on from here." : "";
+    console.error(`loadbearing: Interrupted.${resuming}`);
     process.exitCode = 128 + constants.signals[signal.reason as NodeJS.Signals];
     return undefined;
   }
