@@ -3,6 +3,7 @@ export { InterruptedError, UsageError } from "@loadbearing/model";
 export { cache, type CacheOptions } from "./cache.ts";
 export { apply, type ApplyOptions } from "./apply.ts";
 export { check, type CheckJobOptions } from "./check.ts";
+export { demo, type DemoOptions } from "./demo/demo.ts";
 export { doctor } from "./doctor.ts";
 export { checkReportFiles, type ReportFiles } from "./evidence/files.ts";
 export { init, type InitOptions } from "./init.ts";

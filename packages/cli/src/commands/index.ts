@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { registerApply } from "./apply.ts";
 import { registerCheck } from "./check.ts";
+import { registerDemo } from "./demo.ts";
 import { registerReplay } from "./replay.ts";
 import { registerReport } from "./report.ts";
 import { registerProve } from "./prove.ts";
@@ -19,6 +20,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerReport,
   registerReplay,
   // Setting up
+  registerDemo,
   registerInit,
   registerDoctor,
   registerCache,

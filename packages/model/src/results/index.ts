@@ -1,5 +1,6 @@
 import type { ApplyResult } from "./apply.ts";
 import type { CheckResult } from "./check.ts";
+import type { DemoResult } from "./demo.ts";
 import type { ProveResult } from "./prove.ts";
 import type { ReplayResult } from "./replay.ts";
 import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
@@ -8,6 +9,7 @@ import type { SymbolsResult } from "./symbols.ts";
 export type * from "./apply.ts";
 export type * from "./check.ts";
 export type * from "./common.ts";
+export type * from "./demo.ts";
 export type * from "./flags.ts";
 export type * from "./gates.ts";
 export type * from "./isolate.ts";
@@ -21,6 +23,7 @@ export type Result =
   | ApplyResult
   | CheckResult
   | CacheResult
+  | DemoResult
   | DoctorResult
   | InitResult
   | ProveResult

@@ -2,6 +2,7 @@ import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
 import { viewApply } from "./apply.ts";
 import { viewCheck } from "./check.ts";
+import { viewDemo } from "./demo.ts";
 import { viewProve } from "./prove.ts";
 import { viewReplay } from "./replay.ts";
 import { viewCache, viewDoctor, viewInit } from "./setup.ts";
@@ -16,6 +17,8 @@ export function view(result: Result): Document {
       return viewCache(result);
     case "check":
       return viewCheck(result);
+    case "demo":
+      return viewDemo(result, view);
     case "doctor":
       return viewDoctor(result);
     case "init":

@@ -1,0 +1,61 @@
+import { CASES } from "@loadbearing/example";
+import type { CheckOptions, DemoStep } from "@loadbearing/model";
+import { check } from "../check.ts";
+import { prove } from "../prove.ts";
+import { symbolsPull } from "../symbols.ts";
+
+export interface Stop {
+  title: string;
+  /** The arguments of the command that does what `run` does. */
+  args: string[];
+  /** `isKnown` says that the result is the example's known answer. */
+  run: (options: CheckOptions) => Promise<{ result: DemoStep["result"]; isKnown: boolean }>;
+}
+
+const { missingInstance } = CASES;
+const { member, target, symbol } = missingInstance;
+const CHECK = missingInstance.plain.name;
+const FIX = `patches/${missingInstance.fix}`;
+const OUT = "build-fixed";
+const BUILD_DIR = `${OUT}/build`;
+const ARCHIVE = `${BUILD_DIR}/${missingInstance.archive}`;
+
+/** The release that the project is checked out at. */
+export const START: string = missingInstance.tag;
+
+export const TOUR: Stop[] = [
+  {
+    title: `${START} does not build for gfx906. Does the fix need both of its hunks?`,
+    args: ["prove", FIX, "--check", CHECK],
+    async run(options) {
+      const result = await prove({ ...options, change: FIX, check: [CHECK] });
+      return {
+        result,
+        isKnown: result.verdict === "proven" && result.parts.every((part) => part.verdict === "load-bearing"),
+      };
+    },
+  },
+  {
+    title: "Keep a build of the fixed tree, to look inside it.",
+    args: ["check", "--carry", FIX, "--check", CHECK, "--out", OUT],
+    async run(options) {
+      const result = await check({ ...options, carry: [FIX], check: [CHECK], out: OUT });
+      return { result, isKnown: result.verdict === "pass" };
+    },
+  },
+  {
+    title: "The fix adds one object to an archive. Does the link need it?",
+    args: ["symbols", "pull", ARCHIVE, member, "--build-dir", BUILD_DIR, "--target", target],
+    async run(options) {
+      const result = await symbolsPull({
+        ...options,
+        archive: ARCHIVE,
+        members: [member],
+        buildDir: BUILD_DIR,
+        target,
+      });
+      const isMissed = result.members.some((one) => one.undefined.some(({ demangled }) => demangled === symbol));
+      return { result, isKnown: result.verdict === "load-bearing" && isMissed };
+    },
+  },
+];
