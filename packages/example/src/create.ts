@@ -17,7 +17,7 @@ const FIRST_DATE = "2026-01-05T12:00:00Z";
  * detached.
  */
 export async function createExample(dir: string, at?: string): Promise<void> {
-  await cp(assetPath("example/base"), dir, { recursive: true });
+  await cp(assetPath("example/base"), dir, { recursive: true, dereference: true });
   const git = Git.isolated(dir);
   await git.bytes(["init", "--quiet", "--initial-branch=main"]);
   // Some file systems call every file executable.
