@@ -4,18 +4,15 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { count, UsageError } from "@loadbearing/model";
-import { formatOf, MAGIC_BYTES, type ObjectFormat } from "./format.ts";
+import { identify, type Identity, MAGIC_BYTES } from "./format.ts";
 
-export interface Member {
+export interface Member extends Identity {
   name: string;
   index: number;
-  format: ObjectFormat;
   /** Where its bytes are. */
   file: string;
   offset: number;
   size: number;
-  /** A thin archive names it, and its file is gone. */
-  missing?: boolean;
 }
 
 export const EMPTY_ARCHIVE = "!<arch>\n";
@@ -70,8 +67,8 @@ export function readMembers(source: Source): { members: Member[]; indexed: boole
       indexed = true;
     } else if (external) members.push(externalMember(name, members.length, resolve(dirname(path), name)));
     else {
-      const format = formatOf(read(offset, Math.min(size, MAGIC_BYTES)));
-      members.push({ name, index: members.length, format, file: path, offset, size });
+      const identity = identify(read(offset, Math.min(size, MAGIC_BYTES)), size);
+      members.push({ name, index: members.length, ...identity, file: path, offset, size });
     }
   }
   // A cut that falls between two members shows only in the index.
@@ -93,12 +90,12 @@ function lastIndexedOffset({ read }: Source, offset: number, size: number): numb
 
 function externalMember(name: string, index: number, file: string): Member {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) return { name, index, format: "other", file, offset: 0, size: 0, missing: true };
+  if (!stats?.isFile()) return { name, index, format: "other", file, offset: 0, size: 0, damage: `${file} is missing` };
   const head = Buffer.alloc(MAGIC_BYTES);
   const descriptor = openSync(file, "r");
   readSync(descriptor, head);
   closeSync(descriptor);
-  return { name, index, format: formatOf(head), file, offset: 0, size: stats.size };
+  return { name, index, ...identify(head, stats.size), file, offset: 0, size: stats.size };
 }
 
 /** The header of a member with no bytes, to append to an archive. BSD's names lack GNU's closing slash. */

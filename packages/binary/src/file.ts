@@ -2,7 +2,7 @@ import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, stat
 import { basename, dirname } from "node:path";
 import { didYouMean, messageOf, UsageError } from "@loadbearing/model";
 import { archiveKind, type Member, readMembers } from "./archive.ts";
-import { describeForeign, elfRole, formatOf } from "./format.ts";
+import { describeForeign, elfRole, identify } from "./format.ts";
 
 /** An archive, or a file that holds one object, which is then its only member. */
 export interface BinaryFile {
@@ -33,7 +33,8 @@ export function openBinary(path: string, shown = path): BinaryFile {
     const head = read(0, HEAD_BYTES);
     const kind = archiveKind(head);
     if (kind !== undefined) return { path, kind, ...readMembers({ path, shown, kind, size, read }) };
-    const format = formatOf(head);
+    const { format, damage } = identify(head, size);
+    if (damage !== undefined) throw new UsageError(`${shown} is a truncated ELF file. Build or fetch it again.`);
     const foreign = format === "other" ? describeForeign(head) : undefined;
     if (foreign !== undefined) throw notBuilt(shown, foreign);
     const members = [{ name: basename(path), index: 0, format, file: path, offset: 0, size }];

@@ -1,15 +1,39 @@
 /** What decides which nm can read an object. GCC's LTO objects look like any other ELF file until they are read. */
 export type ObjectFormat = "elf-x86-64" | "elf" | "bitcode" | "mach-o" | "coff" | "other";
 
-/** How many leading bytes `formatOf` looks at. */
-export const MAGIC_BYTES = 20;
+/** How many leading bytes `identify` looks at. */
+export const MAGIC_BYTES = 64;
 
 const EM_X86_64 = 62;
 const MACH_O = /^(?:c[ef]faedfe|feedfac[ef]|cafebab[ef])/;
 /** A COFF object starts with its machine: x86, x86-64, ARM or ARM64. Then come big and import objects, and programs. */
 const COFF = /^(?:4c01|6486|c401|64aa|0000ffff|4d5a)/;
 
-export function formatOf(head: Buffer): ObjectFormat {
+export interface Identity {
+  format: ObjectFormat;
+  /** Why its symbols cannot be known, whatever an nm may say. */
+  damage?: string;
+}
+
+/** GNU nm with LLVM's plugin calls a truncated ELF file one without symbols, and exits 0. */
+export function identify(head: Buffer, size: number): Identity {
+  const format = formatOf(head);
+  if (!format.startsWith("elf")) return { format };
+  const field = elfFields(head);
+  const sectionsEnd =
+    head[4] === 2
+      ? field(head[5] === 2 ? 42 : 40, 6) + field(58, 2) * field(60, 2)
+      : field(32, 4) + field(46, 2) * field(48, 2);
+  return size < 52 || sectionsEnd > size ? { format, damage: "it is a truncated ELF file" } : { format };
+}
+
+/** Reads an unsigned number in the file's byte order. */
+function elfFields(head: Buffer): (at: number, bytes: number) => number {
+  return (at, bytes) =>
+    at + bytes > head.length ? 0 : head[5] === 2 ? head.readUIntBE(at, bytes) : head.readUIntLE(at, bytes);
+}
+
+function formatOf(head: Buffer): ObjectFormat {
   const magic = head.toString("hex", 0, 4);
   if (magic === "7f454c46") return head[4] === 2 && head[18] === EM_X86_64 && head[19] === 0 ? "elf-x86-64" : "elf";
   if (magic === "4243c0de" || magic === "dec0170b") return "bitcode";
@@ -17,7 +41,7 @@ export function formatOf(head: Buffer): ObjectFormat {
   return MACH_O.test(magic) ? "mach-o" : COFF.test(magic) ? "coff" : "other";
 }
 
-export function isText(head: Buffer): boolean {
+function isText(head: Buffer): boolean {
   return !/[\x00-\x08\x0e-\x1a]/.test(head.toString("latin1"));
 }
 
@@ -28,8 +52,7 @@ const PT_INTERP = 3;
 /** An ELF file's role. A position-independent program differs from a library only in that it names a loader. */
 export function elfRole(head: Buffer, path: string): "object" | "shared" | "program" {
   if (head.length < 64) return "object";
-  const number = (at: number, bytes: number): number =>
-    at + bytes > head.length ? 0 : head[5] === 2 ? head.readUIntBE(at, bytes) : head.readUIntLE(at, bytes);
+  const number = elfFields(head);
   const type = number(16, 2);
   if (type !== ET_DYN) return type === ET_EXEC ? "program" : "object";
   const [start, size, count] = head[4] === 2 ? [64, number(54, 2), number(56, 2)] : [52, number(42, 2), number(44, 2)];

@@ -92,7 +92,8 @@ this parm anonymous namespace lambda unnamed type clone construction vtable type
 non-virtual covariant return thunk init wrapper function hidden alias template parameter object default string literal global
 constructors destructors keyed module initializer friend requires typename class struct union enum closure shim isize usize
 public private protected __cdecl __stdcall __thiscall __fastcall __vectorcall __int64 extern vftable vbtable scalar deleting
-dtor ctor RTTI Type Descriptor Base Class Array Hierarchy Complete Object Locator dynamic atexit block invocation`;
+dtor ctor RTTI Type Descriptor Base Class Array Hierarchy Complete Object Locator dynamic atexit block invocation for new VTT abi TLS
+_Float16 _Float32x _Float64x`;
 
 /**
  * The longest word of `text` that any mangled name must hold if its demangled form holds `text`. Rows without it need

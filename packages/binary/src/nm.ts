@@ -33,9 +33,11 @@ export async function runNm(tools: Binutils, argv: readonly string[], containing
     listings.push(listing);
     return listing;
   };
+  const pluginSaid: string[] = [];
   let afterBlank = false;
   function read(line: string): void {
     if (afterBlank && line.endsWith(":")) begin(line.slice(0, -1));
+    else if (line.startsWith("bfd plugin: ")) pluginSaid.push(line);
     else if (line !== "") {
       const listing = listings.at(-1) ?? begin("");
       listing.rows++;
@@ -58,7 +60,9 @@ export async function runNm(tools: Binutils, argv: readonly string[], containing
     },
   });
   const complaints = run.stderr.split("\n").filter((line) => !REMARK.test(line));
-  return { listings, complaints, succeeded: run.exitCode === 0 };
+  // The plugin complains on stdout and names no file, and nm then shows the one that it failed on as empty.
+  const trusted = pluginSaid.length === 0 ? listings : listings.filter(({ rows }) => rows > 0);
+  return { listings: trusted, complaints, succeeded: run.exitCode === 0 && pluginSaid.length === 0 };
 }
 
 function parseRow(line: string): NmSymbol | undefined {

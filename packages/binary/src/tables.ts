@@ -119,7 +119,7 @@ class Reading {
       return { file, member, symbols: listing.symbols, optimizedLater, hidesDeviceCode };
     }
     const said = this.#complaints.get(member) ?? "it is not an object";
-    return { file, member, symbols: [], unreadable: member.missing ? `${member.file} is missing` : said };
+    return { file, member, symbols: [], unreadable: member.damage ?? said };
   }
 
   #batches(archives: readonly BinaryFile[]): BinaryFile[][] {
@@ -159,7 +159,7 @@ class Reading {
   }
 
   async #readMembers(members: readonly Member[], flags: readonly string[]): Promise<void> {
-    const isUnread = (member: Member): boolean => !this.#listings.has(member) && !member.missing;
+    const isUnread = (member: Member): boolean => !this.#listings.has(member) && member.damage === undefined;
     for (const group of groups(members.filter(isUnread), ({ format }) => format)) {
       for (const reader of this.#tools.readers(group[0]?.format ?? "other")) {
         const unread = group.filter(isUnread);
@@ -188,6 +188,8 @@ class Reading {
   }
 
   #accept(member: Member, listing: Listing | undefined): void {
+    // llvm-nm takes any run of zeros for an empty COFF object.
+    if (member.damage !== undefined || (member.format === "other" && listing?.rows === 0)) return;
     if (listing?.opaque) {
       this.#slim.add(member);
       this.#complaints.set(member, "it is a GCC LTO object, which needs gcc-nm");

@@ -40,8 +40,7 @@ export function unreadMembers(tables: readonly SymbolTable[], names: ReadonlyMap
     if (table.unreadable === undefined) return [];
     const place = placeOf(table, names);
     if (place.member !== null) return [{ ...place, reason: table.unreadable }];
-    const what =
-      table.member.format === "other" ? "is not an archive or an object" : "is truncated, damaged, or needs another nm";
+    const what = table.member.format === "other" ? "is not an archive or an object" : "is damaged, or needs another nm";
     throw new UsageError(
       `${place.file} ${what} (${table.unreadable}). Build it again, or name a tool that reads it with --nm.`,
     );

@@ -97,7 +97,7 @@ export function linkInputs({ argv, cwd }: Command, systemFolders: readonly strin
     else if (option === "-pop-state") state = saved.pop() ?? state;
     else if (option === "-start-group" || option === "-(") group = at;
     else if (option === "-end-group" || option === "-)") group = undefined;
-    else if (!word.startsWith("-") && isFile(resolve(cwd, word))) {
+    else if (!word.startsWith("-") && (/\.[oa]$/.test(word) || isFile(resolve(cwd, word)))) {
       const whole = state.whole || words[at - 1] === "-force_load";
       inputs.push({ path: resolve(cwd, word), positions: [at], whole, group });
     }

@@ -34,7 +34,7 @@ export async function explainLink(
   const inputs =
     link &&
     linkInputs(link, systemFolders).flatMap(({ path, group }) =>
-      path === undefined ? [] : [{ path: realpathSync(path), group }],
+      path === undefined || !existsSync(path) ? [] : [{ path: realpathSync(path), group }],
     );
   const named = new Set(inputs?.map(({ path }) => path));
   const built = commands === undefined ? foundFiles(root, link, named) : productsOf(commands, units ?? [], named);

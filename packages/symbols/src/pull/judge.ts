@@ -1,4 +1,11 @@
-import { isReference, isStrongDefinition, readTables, type SymbolTable, tryOpenBinary } from "@loadbearing/binary";
+import {
+  isReference,
+  isStrongDefinition,
+  isStrongReference,
+  readTables,
+  type SymbolTable,
+  tryOpenBinary,
+} from "@loadbearing/binary";
 import type { Failure, LinkBasis, MemberVerdict } from "@loadbearing/model";
 import type { Relink } from "../link/relinker.ts";
 import type { Bench, Slot } from "./bench.ts";
@@ -105,8 +112,16 @@ async function replacements(
   const output = tryOpenBinary(relink.output);
   const [table] = await readTables(output === undefined ? [] : [output], control.bench.session.tools, {
     globalOnly: true,
+    exports: true,
   });
-  const leftOpen = new Set(table?.symbols.filter(isReference).map(({ name }) => name));
+  // gold keeps the references of collected sections in a program's table, though nothing is left to use them.
+  const collects =
+    output?.kind === "program" && control.bench.session.link.argv.some((word) => word.includes("-gc-sections"));
+  const leftOpen = new Set(
+    table?.symbols
+      .filter((symbol) => isReference(symbol) && !(collects && isStrongReference(symbol)))
+      .map(({ name }) => name),
+  );
   for (const name of names) {
     const referrers = [...graph.referrers(name), ...graph.weakReferrers(name)];
     const supplier = winner(name, graph.definers(name));

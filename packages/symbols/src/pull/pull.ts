@@ -109,7 +109,7 @@ function openArchive(shown: string, { cwd, buildDir, pathMap }: LinkSession): Bi
     const what = { shared: "a shared library", program: "a program" }[archive.kind as string] ?? "not an archive";
     throw new UsageError(`${shown} is ${what}, so it has no members to pull. Name a static library.`);
   }
-  const gone = archive.members.find(({ missing }) => missing);
+  const gone = archive.members.find(({ file }) => !existsSync(file));
   if (gone !== undefined)
     throw new UsageError(`${shown} is a thin archive, and its member ${gone.file} is missing. Build it again.`);
   return archive;
