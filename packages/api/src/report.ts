@@ -69,7 +69,7 @@ export async function writeReports(result: Result, files: ReportFiles): Promise<
   for (const { format, path } of reportPaths(files)) {
     try {
       const content = format === "bundle" ? await bundleOf(result) : render(result, { format });
-      await writeFile(path, content).catch((error: unknown) => Promise.reject(cannotWrite(format, path, error)));
+      await writeFile(path, content).catch((error: unknown) => Promise.reject(cannotWrite(`--${format}`, path, error)));
     } catch (error) {
       errors.push(error);
     }

@@ -14,7 +14,14 @@ export interface FailureText {
   cause: string | undefined;
 }
 
-export function failureText(failure: Failure): FailureText {
+/** Failures in a row that share a cause state it once, after the last. */
+export function failureTexts(failures: readonly Failure[]): FailureText[] {
+  return failures
+    .map(failureText)
+    .map((text, position, all) => (text.cause === all[position + 1]?.cause ? { ...text, cause: undefined } : text));
+}
+
+function failureText(failure: Failure): FailureText {
   const { check, excerpt, output, explanation, message, unit, file } = failure;
   const printed = printable(excerpt ?? output ?? "").split("\n");
   const repeated = message === "" ? -1 : printed.findIndex((line) => line.includes(message));
@@ -31,9 +38,7 @@ export function failureText(failure: Failure): FailureText {
   };
 }
 
-/** The same as lines of plain text. */
-export function failureLines(failure: Failure): string[] {
-  const { summary, lines, cause } = failureText(failure);
+export function plainLines({ summary, lines, cause }: FailureText): string[] {
   return [summary, ...lines.map((line) => `  ${line}`), ...(cause === undefined ? [] : [`  Cause: ${cause}`])];
 }
 

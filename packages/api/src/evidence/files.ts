@@ -12,7 +12,7 @@ export interface ReportFiles extends Pick<CommonOptions, "cwd"> {
 
 const FORMATS = ["markdown", "html", "junit", "bundle"] as const;
 
-export type FileFormat = (typeof FORMATS)[number];
+type FileFormat = (typeof FORMATS)[number];
 
 /** The absolute path of each file that is asked for. */
 export function reportPaths(files: ReportFiles): { format: FileFormat; path: string }[] {
@@ -33,21 +33,26 @@ export function checkReportFiles(files: ReportFiles): void {
     }
     const rival = asked.find((other) => other.path === path)?.format;
     if (rival !== format) throw new UsageError(`--${rival} and --${format} both name ${path}. Give each its own file.`);
-    try {
-      probe(files[format]?.endsWith("/") ? `${path}/` : path);
-    } catch (error) {
-      throw cannotWrite(format, path, error);
-    }
+    checkWritable(`--${format}`, files[format]?.endsWith("/") ? `${path}/` : path);
   }
 }
 
-export function cannotWrite(format: FileFormat, path: string, error: unknown): UsageError {
+/** The same for one file, which the option `flag` names. */
+export function checkWritable(flag: string, path: string): void {
+  try {
+    probe(path);
+  } catch (error) {
+    throw cannotWrite(flag, path, error);
+  }
+}
+
+export function cannotWrite(flag: string, path: string, error: unknown): UsageError {
   const causes: Record<string, string> = {
     ENOENT: `there is no folder ${dirname(path)}, or it takes no files`,
     EISDIR: "it is a folder",
   };
   const cause = causes[codeOf(error) ?? ""] ?? messageOf(error);
-  return new UsageError(`Cannot write --${format} to ${path}: ${cause}. Name another file.`);
+  return new UsageError(`Cannot write ${flag} to ${path}: ${cause}. Name another file.`);
 }
 
 function probe(path: string): void {

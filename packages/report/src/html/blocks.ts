@@ -1,7 +1,8 @@
 import { count, type Failure } from "@loadbearing/model";
 import { type Block, type Cell, styleOf, textOf, type Tone } from "../document.ts";
-import { failureText } from "../failures.ts";
+import { type FailureText, failureTexts } from "../failures.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
+import { spansOf } from "../phrases.ts";
 
 /** Each tone has a shape too, for those who don't see its colour. */
 export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✗", unsure: "?", quiet: "–" };
@@ -9,12 +10,12 @@ export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✗", unsure: "?
 /** A browser slows to a crawl beyond this. */
 const MOST_ROWS = 20_000;
 const FAILURES_UNFOLDED = 5;
-const SHORT_CODE = 32;
+const SHORT = 50;
 
 export function block(item: Block, alwaysFilter: boolean): Content {
   switch (item.type) {
     case "paragraph":
-      return markup`<p>${item.text}</p>`;
+      return markup`<p>${prose(item.text)}</p>`;
     case "code":
       return titled(item.title, markup`<pre>${item.text}</pre>`);
     case "list":
@@ -52,14 +53,18 @@ export function scrolling(content: Content): Markup {
   return markup`<div class="scroll">${content}</div>`;
 }
 
-export function failures(all: readonly Failure[]): Content {
-  const drawn = all.map((failure) => {
-    const { summary, lines, cause } = failureText(failure);
-    const printed = lines.length > 0 && markup`<pre>${lines.join("\n")}</pre>`;
-    return markup`<div class="failure"><code>${summary}</code>${printed}${cause !== undefined && markup`<p>Cause: ${cause}</p>`}</div>`;
-  });
-  const rest = drawn.slice(FAILURES_UNFOLDED);
-  return [drawn.slice(0, FAILURES_UNFOLDED), rest.length > 0 && folded(count(rest.length, "more failure"), rest)];
+export function failures(all: readonly Failure[], unfolded = FAILURES_UNFOLDED): Content {
+  const rest = all.slice(unfolded);
+  return [
+    failureTexts(all.slice(0, unfolded)).map(failure),
+    rest.length > 0 && folded(count(rest.length, "more failure"), failureTexts(rest).map(failure)),
+  ];
+}
+
+function failure({ summary, lines, cause }: FailureText): Markup {
+  const printed = lines.length > 0 && markup`<pre>${lines.join("\n")}</pre>`;
+  const why = cause !== undefined && markup`<p>Cause: ${prose(cause)}</p>`;
+  return markup`<div class="failure"><code>${summary}</code>${printed}${why}</div>`;
 }
 
 export function folded(summary: Content, content: Content): Markup {
@@ -75,7 +80,7 @@ export function quiet(content: Content): Markup {
 }
 
 export function code(text: string): Markup {
-  return text.length <= SHORT_CODE ? markup`<code class="short">${text}</code>` : markup`<code>${text}</code>`;
+  return text.length <= SHORT ? markup`<code class="short">${text}</code>` : markup`<code>${text}</code>`;
 }
 
 export function diff(hunks: string): Markup {
@@ -90,10 +95,15 @@ export function diff(hunks: string): Markup {
   return markup`<pre class="diff">${lines}</pre>`;
 }
 
+function prose(text: string): Content {
+  return spansOf(text).map((span) => (span.isCode ? code(span.text) : span.text));
+}
+
 function cell(item: Cell): Content {
   const { code: isCode, tone } = styleOf(item);
-  const content = isCode ? code(textOf(item)) : textOf(item);
-  return tone === undefined ? content : markup`<span class="tone ${tone}">${content}</span>`;
+  const content = isCode ? code(textOf(item)) : prose(textOf(item));
+  const isWord = /^[\w-]+$/.test(textOf(item)) && !isCode;
+  return tone === undefined ? content : markup`<span class="tone ${tone}${isWord && " badge"}">${content}</span>`;
 }
 
 function filter(): Markup {

@@ -6,7 +6,7 @@ import { type Content, Markup, markup } from "../markup.ts";
 import { commandTexts, evidenceOf, makerOf, notesOf, subjectOf, toolchainOf, trialTable } from "../provenance.ts";
 import { view } from "../views/index.ts";
 import { block, code, folded, list, SIGNS, titled } from "./blocks.ts";
-import { figuresOf } from "./figures.ts";
+import { blocksBesideFigures, figuresOf } from "./figures.ts";
 import { SCRIPT, STYLE } from "./style.ts";
 
 const LOG_LINES = 2000;
@@ -17,8 +17,9 @@ const POLICY = `default-src 'none'; style-src '${hashOf(STYLE)}'; script-src '${
 
 export function renderHtml(result: Result, logs: LogSource, document: Document = view(result)): string {
   const evidence = evidenceOf(result);
-  const blocks = document.blocks.map((item) => block(item, result.command.startsWith("symbols")));
-  const afterTable = document.blocks.findIndex((item) => item.type === "table") + 1;
+  const own = blocksBesideFigures(result, document.blocks);
+  const blocks = own.map((item) => block(item, result.command.startsWith("symbols")));
+  const afterTable = own.findIndex((item) => item.type === "table") + 1;
   const steps = document.nextSteps.map(
     ({ text, command }) => markup`<li>${text}${command !== undefined && markup`<pre>${command}</pre>`}</li>`,
   );

@@ -31,6 +31,7 @@ button, summary { cursor: pointer; }
 h1 { margin: .75rem 0 1rem; padding: .7rem 1rem; font-size: 1.2rem; font-weight: 500; background: var(--panel);
   border-left: 5px solid var(--tone); }
 h2 { margin: 1.6rem 0 .5rem; font-size: 1.05rem; }
+h3 { margin: .75rem 0 0; font-size: 1rem; }
 p, ul, ol { margin: .5rem 0; }
 footer { margin-top: 2rem; color: var(--quiet); }
 .good { --tone: var(--good); }
@@ -50,7 +51,7 @@ td code.short { white-space: nowrap; }
 .filter input { width: min(22rem, 50vw); color: var(--text); }
 .failure + .failure { margin-top: .6rem; }
 .failure > code { font-weight: 600; }
-.failure pre { margin-top: .25rem; }
+.failure pre { margin-top: .25rem; white-space: pre; overflow-x: auto; }
 details { margin: .5rem 0; }
 details > pre { margin-top: .4rem; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1.25rem; margin: .75rem 0; }
@@ -60,18 +61,18 @@ dd { margin: 0; min-width: 0; }
 .part > h3 { display: flex; flex-wrap: wrap; gap: 0 1rem; align-items: baseline; margin: 0; padding: .35rem .75rem;
   font-size: 1rem; border-bottom: 1px solid var(--line); }
 .sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); }
-.sides > aside { padding: .1rem .75rem .6rem; }
+.sides > aside { min-width: 0; padding: .1rem .75rem .6rem; }
 .diff { padding: .4rem 0; }
 .diff > * { display: block; padding: 0 .75rem 0 calc(.75rem + 1ch); text-indent: -1ch; text-decoration: none; }
 .diff ins { background: var(--added); }
 .diff del { background: var(--removed); }
-.grid .cell { padding: .25rem .5rem; text-align: center; }
+.grid th, .grid td { padding: .05rem .6rem; }
+.grid .cell, .grid th:has(.cell) { text-align: center; }
 .history { padding: 0; list-style: none; }
 .history li { display: grid; grid-template-columns: 1.5rem 1fr; padding: .15rem 0; }
 .history li > :first-child { text-align: center; color: var(--tone, var(--quiet)); }
 .history .culprit { background: var(--panel); }
 .chain { padding-left: 1.75rem; }
-.unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 @media print { button, .filter { display: none; } }
 `;
 

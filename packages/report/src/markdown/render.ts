@@ -1,6 +1,6 @@
 import { count, type Failure, type Result } from "@loadbearing/model";
 import { type Block, type Cell, type Document, styleOf, textOf } from "../document.ts";
-import { failureLines } from "../failures.ts";
+import { failureTexts, plainLines } from "../failures.ts";
 import { clip, logExtract, type LogSource, shownLogs } from "../logs.ts";
 import { commandTexts, evidenceOf, makerOf, notesOf, subjectOf, toolchainOf, trialTable } from "../provenance.ts";
 import { view } from "../views/index.ts";
@@ -53,7 +53,9 @@ class Page {
 
   sections(result: Result, document: Document, logs: LogSource): string[] {
     const evidence = evidenceOf(result);
-    const steps = document.nextSteps.slice(0, this.#allowance.rows).map(({ text, command }) => {
+    // Where the claim holds, a hint about another option is for the author, not for the pull request.
+    const useful = document.nextSteps.filter(({ command }) => document.status !== 0 || command !== undefined);
+    const steps = useful.slice(0, this.#allowance.rows).map(({ text, command }) => {
       const fence = command === undefined ? "" : `\n${this.#fenced(command, "sh")}`.replaceAll("\n", "\n  ");
       return `- ${this.#text(text)}${fence}`;
     });
@@ -95,7 +97,12 @@ class Page {
     if (rows.length === 0) return "";
     const kept = new Set(rows.toSorted((a, b) => urgency(b) - urgency(a)).slice(0, this.#allowance.rows));
     const cells = rows.filter((row) => kept.has(row)).map((row) => row.map((cell) => this.#cell(cell, md.codeInTable)));
-    return md.table(columns.map(md.text), cells) + leftOut(rows.length - cells.length, "row");
+    return (
+      md.table(
+        columns.map((column) => md.text(column, md.codeInTable)),
+        cells,
+      ) + leftOut(rows.length - cells.length, "row")
+    );
   }
 
   #list(title: string | undefined, items: readonly Cell[]): string {
@@ -106,7 +113,9 @@ class Page {
   #failures(failures: readonly Failure[]): string {
     if (failures.length === 0) return "";
     const shown = failures.slice(0, Math.ceil(this.#allowance.rows / 10));
-    const lines = shown.flatMap(failureLines).map((line) => clip(line, this.#allowance.characters));
+    const lines = failureTexts(shown)
+      .flatMap(plainLines)
+      .map((line) => clip(line, this.#allowance.characters));
     return this.#fenced(lines.join("\n")) + leftOut(failures.length - shown.length, "failure");
   }
 
@@ -137,8 +146,8 @@ class Page {
   #cell(cell: Cell, asCode: (text: string) => string): string {
     const { code = false, tone = "quiet" } = styleOf(cell);
     const lines = clip(textOf(cell), this.#allowance.characters).split("\n");
-    const text = lines.map(code ? asCode : md.text).join("<br>");
-    return tone === "quiet" || code || text === "" ? text : `**${text}**`;
+    const text = lines.map((line) => (code ? asCode(line) : md.text(line, asCode))).join("<br>");
+    return tone === "quiet" || !/^\w(.*\w)?$/.test(text) ? text : `**${text}**`;
   }
 
   #titled(title: string | undefined, content: string): string {

@@ -1,14 +1,13 @@
 import { escapeXml } from "../markup.ts";
+import { spansOf } from "../phrases.ts";
 import { printable, printableLine } from "../printable.ts";
 
 /** Text that GitHub and GitLab show as it is, wherever in a line it stands. */
-export function text(plain: string): string {
-  // Only a code span keeps an `@name` from notifying whoever has that name.
-  return printableLine(plain.trim().replaceAll(/\s*\n\s*/g, " "))
-    .split(/((?<!\w)@\w[\w/-]*)/)
-    .map((piece, position) => (position % 2 === 1 ? code(piece) : escape(piece)))
+export function text(plain: string, asCode: (plain: string) => string = code): string {
+  return spansOf(printableLine(plain.trim().replaceAll(/\s*\n\s*/g, " ")))
+    .map((span) => (span.isCode ? asCode(span.text) : escape(span.text)))
     .join("")
-    .replace(/^[-+=]|(?<=^\d+)[.)](?= )/, "\\$&");
+    .replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/, "\\$&");
 }
 
 function escape(plain: string): string {
@@ -29,7 +28,7 @@ export function code(plain: string): string {
 
 /** A table is split at `|` before code spans are read, and parsers disagree on a backslash that stands before one. */
 export function codeInTable(plain: string): string {
-  return plain.includes("\\|") ? `<code>${text(plain)}</code>` : code(plain).replaceAll("|", "\\|");
+  return plain.includes("\\|") ? `<code>${escape(printableLine(plain))}</code>` : code(plain).replaceAll("|", "\\|");
 }
 
 export function fenced(plain: string, language = "text"): string {

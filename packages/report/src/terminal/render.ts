@@ -1,6 +1,6 @@
 import { count, type Failure, type Result } from "@loadbearing/model";
 import { type Block, type Cell, type Document, type NextStep, styleOf, textOf, TONE_OF_STATUS } from "../document.ts";
-import { failureText, logsOf } from "../failures.ts";
+import { failureTexts, logsOf } from "../failures.ts";
 import { printable, printableLine } from "../printable.ts";
 import { changeOf, costOf, evidenceOf, notesOf } from "../provenance.ts";
 import { view } from "../views/index.ts";
@@ -27,7 +27,9 @@ export function renderTerminal(result: Result, style: TerminalStyle, document: D
   const change = changeOf(result);
   const evidence = evidenceOf(result);
   const facts = [
-    ...(change === undefined || document.headline.includes(change.description) ? [] : [`Of ${change.description}.`]),
+    ...(change === undefined || document.headline.includes(change.description)
+      ? []
+      : [`The change: ${change.description}.`]),
     ...(evidence === undefined || evidence.trials.length === 0 ? [] : [`${costOf(evidence)}.`]),
   ];
   const sections = [
@@ -111,15 +113,16 @@ class Page {
 
   #failures(failures: readonly Failure[]): string[] {
     const margin = INDENT.repeat(2);
-    const lines = failures.slice(0, FAILURES_NAMED).flatMap((failure, position) => {
-      const { summary, lines: printed, cause } = failureText(failure);
-      const excerpt = position < FAILURES_IN_FULL ? fitExcerpt(printed, this.#width - margin.length) : [];
-      return [
-        ...this.#prose(this.#keepingItsMessageWhole(summary, margin), INDENT, margin),
-        ...indent(excerpt, margin).map((line) => this.#paint(line, "quiet")),
-        ...(cause === undefined ? [] : this.#prose(`Cause: ${cause}`, margin)),
-      ];
-    });
+    const lines = failureTexts(failures.slice(0, FAILURES_NAMED)).flatMap(
+      ({ summary, lines: printed, cause }, position) => {
+        const excerpt = position < FAILURES_IN_FULL ? fitExcerpt(printed, this.#width - margin.length) : [];
+        return [
+          ...this.#prose(this.#keepingItsMessageWhole(summary, margin), INDENT, margin),
+          ...indent(excerpt, margin).map((line) => this.#paint(line, "quiet")),
+          ...(cause === undefined ? [] : this.#prose(`Cause: ${cause}`, margin)),
+        ];
+      },
+    );
     const unnamed = failures.length - FAILURES_NAMED;
     if (unnamed > 0) lines.push(`${INDENT}… and ${count(unnamed, "more failure")}, which --json lists.`);
     const logs = logsOf(failures).map((log) => this.#paint(`${INDENT}Log: ${printableLine(log)}`, "quiet"));

@@ -73,7 +73,8 @@ function renderRow(row: Text[], widths: number[], width: number, paint: Paint): 
   for (const [column, cell] of row.entries()) {
     const room = widths[column] ?? 0;
     const fitted = (within: number): string[] => (cell.isCode ? cell.lines : wrap(cell.lines.join("\n"), within));
-    const lines = room >= NARROWEST_PROSE ? fitted(room) : cell.lines;
+    const wrapped = room >= NARROWEST_PROSE ? fitted(room) : cell.lines;
+    const lines = wrapped.every((line) => widthOf(line) <= room) ? wrapped : cell.lines;
     const needed = largest(lines.map(widthOf));
     if (needed > 0) {
       const hangs = left > HANG && left + needed > width;

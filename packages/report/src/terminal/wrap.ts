@@ -1,7 +1,5 @@
 import stringWidth from "string-width";
-
-/** A quotation up to this long is not broken over lines. */
-const SHORT_QUOTATION = 40;
+import { phrasesOf } from "../phrases.ts";
 
 export function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
@@ -38,42 +36,4 @@ function joinWhere(words: readonly string[], belongs: (phrase: string, word: str
     else phrases.push(word);
   }
   return phrases;
-}
-
-/** Words, but a symbol with its arguments is one, as is a short quotation. */
-function phrasesOf(line: string): string[] {
-  const words = line.split(" ").filter((word) => word !== "");
-  const phrases: string[] = [];
-  for (let start = 0; start < words.length;) {
-    const end = endOfSymbol(words, start) ?? endOfQuotation(words, start) ?? start;
-    const phrase = words.slice(start, end + 1).join(" ");
-    const returnType =
-      /^[`'‘"]?(?:void|bool|int|float|double|auto)$/.test(phrases.at(-1) ?? "") && /\w[<(]/.test(phrase);
-    phrases.push(returnType ? `${phrases.pop()} ${phrase}` : phrase);
-    start = end + 1;
-  }
-  return phrases;
-}
-
-function endOfSymbol(words: readonly string[], start: number): number | undefined {
-  if (!/\w[<(]/.test(words[start] ?? "")) return undefined;
-  let depth = 0;
-  for (let end = start; end < words.length; end++) {
-    for (const [bracket] of (words[end] ?? "").matchAll(/operator(?:<=>|[<>]{1,2}=?)|->|[<(>)]/g)) {
-      if (bracket.length === 1) depth += "<(".includes(bracket) ? 1 : -1;
-    }
-    if (depth <= 0) return /^const\b/.test(words[end + 1] ?? "") ? end + 1 : end;
-  }
-  return undefined;
-}
-
-function endOfQuotation(words: readonly string[], start: number): number | undefined {
-  if (!/^["'`‘]/.test(words[start] ?? "")) return undefined;
-  let length = 0;
-  for (let end = start; end < words.length; end++) {
-    const word = words[end] ?? "";
-    if ((length += word.length + 1) > SHORT_QUOTATION) break;
-    if (/.["'`’]\W*$/.test(word)) return end;
-  }
-  return undefined;
 }

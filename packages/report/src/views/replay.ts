@@ -42,7 +42,7 @@ function headline({ verdict, reason, comparisons, original }: ReplayResult): str
   const differing = comparisons.filter((one) => one.verdict === "differs");
   switch (verdict) {
     case "reproduced":
-      return `Reproduced: what the bundle's ${original.command} verdict, ${original.verdict}, rests on ends the same way here.`;
+      return `Reproduced: every outcome behind the bundle's verdict, ${original.verdict}, is the same here.`;
     case "differs": {
       const names =
         differing.length > 2 ? count(differing.length, "outcome") : list(differing.map((one) => `"${nameOf(one)}"`));

@@ -1,0 +1,67 @@
+// Views and tools write plain sentences. Renderers find the symbols and paths in them, to keep those whole and exact.
+
+/** A quotation up to this long is not broken over lines. */
+const SHORT_QUOTATION = 40;
+/** In words. A bracket that is not closed by then was no symbol's. */
+const LONGEST_SYMBOL = 500;
+
+/** A symbol, a path with its extension, a place, a flag, or an `@name`, which only code keeps from notifying someone. */
+const CODE = /\w::\w|\w[<(]|[^\W_]_+[^\W_]|\/[\w.+-]*\.\w|\w\.\w+:\d|^--?[a-z][\w-]+$|(?<!\w)@\w/i;
+
+export interface Span {
+  text: string;
+  isCode: boolean;
+}
+
+/** One line of prose, with what is code marked. */
+export function spansOf(line: string): Span[] {
+  if (!CODE.test(line) && !line.includes(" -")) return [{ text: line, isCode: false }];
+  return phrasesOf(line).flatMap((phrase, position) => {
+    const space = position === 0 ? "" : " ";
+    const core = phrase.replace(/[.,:;]$/, "");
+    if (!CODE.test(core)) return { text: space + phrase, isCode: false };
+    return [
+      { text: space, isCode: false },
+      { text: core, isCode: true },
+      { text: phrase.slice(core.length), isCode: false },
+    ];
+  });
+}
+
+/** Words, but a symbol with its arguments is one, as is a short quotation. */
+export function phrasesOf(line: string): string[] {
+  const words = line.split(" ").filter((word) => word !== "");
+  const phrases: string[] = [];
+  for (let start = 0; start < words.length;) {
+    const end = endOfSymbol(words, start) ?? endOfQuotation(words, start) ?? start;
+    const phrase = words.slice(start, end + 1).join(" ");
+    const returnType =
+      /^[`'‘"]?(?:void|bool|int|float|double|auto)$/.test(phrases.at(-1) ?? "") && /\w[<(]/.test(phrase);
+    phrases.push(returnType ? `${phrases.pop()} ${phrase}` : phrase);
+    start = end + 1;
+  }
+  return phrases;
+}
+
+function endOfSymbol(words: readonly string[], start: number): number | undefined {
+  if (!/\w[<(]/.test(words[start] ?? "")) return undefined;
+  let depth = 0;
+  for (let end = start; end < Math.min(words.length, start + LONGEST_SYMBOL); end++) {
+    for (const [bracket] of (words[end] ?? "").matchAll(/operator(?:<=>|[<>]{1,2}=?)|->|[<(>)]/g)) {
+      if (bracket.length === 1) depth += "<(".includes(bracket) ? 1 : -1;
+    }
+    if (depth <= 0) return /^const\b/.test(words[end + 1] ?? "") ? end + 1 : end;
+  }
+  return undefined;
+}
+
+function endOfQuotation(words: readonly string[], start: number): number | undefined {
+  if (!/^["'`‘]/.test(words[start] ?? "")) return undefined;
+  let length = 0;
+  for (let end = start; end < words.length; end++) {
+    const word = words[end] ?? "";
+    if ((length += word.length + 1) > SHORT_QUOTATION) break;
+    if (/.["'`’]\W*$/.test(word)) return end;
+  }
+  return undefined;
+}
