@@ -46,7 +46,7 @@ export async function launch(launcher: Launcher, argv: readonly string[], option
   await mkdir(launcher.controlDir, { recursive: true });
   for (let attempt = 1; ; attempt++) {
     try {
-      return await launchOnce(launcher, argv, options);
+      return await launchOnce(launcher, argv, options, attempt === LAUNCH_ATTEMPTS);
     } catch (error) {
       if (!(error instanceof LauncherError) || attempt === LAUNCH_ATTEMPTS) throw error;
       if (error.midway && (options.once || options.onStdout !== undefined)) throw error;
@@ -55,7 +55,12 @@ export async function launch(launcher: Launcher, argv: readonly string[], option
   }
 }
 
-async function launchOnce(launcher: Launcher, argv: readonly string[], options: RunOptions): Promise<Finished> {
+async function launchOnce(
+  launcher: Launcher,
+  argv: readonly string[],
+  options: RunOptions,
+  isLast: boolean,
+): Promise<Finished> {
   const id = randomUUID();
   const files: ScriptFiles = {
     id,
@@ -93,7 +98,7 @@ async function launchOnce(launcher: Launcher, argv: readonly string[], options: 
     if (/^\d+$/.test(status) && !wasCancelled) return { ...run, exitCode: Number(status) };
 
     const said = options.log === undefined ? run.stderr.trim() : await lastLines(options.log, 5);
-    if (status === "") await requireSharedFolder(launcher, files.script, run, options);
+    if (status === "" && isLast) await requireSharedFolder(launcher, files.script, run, options);
     const what = status === "" ? "did not start the command" : "was lost while the command ran";
     throw new LauncherError(
       `The launcher ${what} (status ${run.exitCode})${said === "" ? "." : `: ${said}`}`,
