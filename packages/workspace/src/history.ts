@@ -1,0 +1,84 @@
+import type { Git } from "./git.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** The commits that `tip` has and `without` lacks. */
+export interface CommitRange {
+  tip: string;
+  without?: string;
+  firstParent?: boolean;
+}
+
+export interface CommitGraph {
+  /** Parents come before their children, and the tip is last. */
+  ids: string[];
+  /** Positions in `ids`. The boundary of a shallow clone has none. */
+  parents: number[][];
+  /** The first so many of `ids` are outside the range: they are the parents that it stands on. */
+  outside: number;
+}
+
+/** Reads the history of the user's repository through our own. */
+export class History {
+  readonly #git: Git;
+
+  constructor(workspace: Workspace) {
+    this.#git = workspace.git;
+  }
+
+  async graph(range: CommitRange): Promise<CommitGraph> {
+    const lines = await this.#git.lines(["rev-list", "--topo-order", "--reverse", "--parents", ...walk(range)]);
+    const rows = lines.map((line) => line.split(" ", range.firstParent ? 2 : undefined));
+    const inside = new Set(rows.map(([id = ""]) => id));
+    const outside = new Set(rows.flatMap(([, ...parents]) => parents.filter((parent) => !inside.has(parent))));
+    const ids = [...outside, ...inside];
+    const positions = new Map(ids.map((id, position) => [id, position]));
+    const parents = rows.map(([, ...own]) => own.map((parent) => positions.get(parent) ?? 0));
+    return { ids, parents: [...Array.from(outside, () => []), ...parents], outside: outside.size };
+  }
+
+  /** Commit → its tag. Of several, the highest version, with a name that has a number before one that has none. */
+  async tags(glob = "*"): Promise<Map<string, string>> {
+    const format = "--format=%(refname:strip=2) %(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end)";
+    const lines = await this.#git.lines(["tag", "--list", "--sort=version:refname", format, "--", glob], {
+      config: ["versionsort.suffix=-"],
+    });
+    const tags = new Map<string, string>();
+    for (const [name = "", commit = ""] of lines.map((line) => line.split(" "))) {
+      if (/\d/.test(name) || !/\d/.test(tags.get(commit) ?? "")) tags.set(commit, name);
+    }
+    return tags;
+  }
+
+  /** The tagged commits that have this one, oldest first. */
+  async taggedAfter(commit: string, tags: ReadonlyMap<string, string>): Promise<string[]> {
+    if (tags.size === 0) return [];
+    const walked = ["rev-list", "--date-order", "--reverse", "--ancestry-path", "--tags", `^${commit}`];
+    return [commit, ...(await this.#git.lines(walked))].filter((id) => tags.has(id));
+  }
+
+  /** The tagged commits that this one has, newest first. */
+  async taggedBefore(commit: string, tags: ReadonlyMap<string, string>): Promise<string[]> {
+    if (tags.size === 0) return [];
+    return (await this.#git.lines(["rev-list", "--date-order", commit])).filter((id) => tags.has(id));
+  }
+
+  /** The commits that change any of these pathspecs; none where a partial clone cannot say. */
+  async touching(range: CommitRange, pathspecs: readonly string[]): Promise<string[]> {
+    const { exitCode, stdout } = await this.#git.attempt(["rev-list", "--full-history", ...walk(range), "--stdin"], {
+      input: ["--", ...pathspecs, ""].join("\n"),
+    });
+    return exitCode === 0 ? stdout.toString().split("\n").slice(0, -1) : [];
+  }
+
+  async subjects(commits: readonly string[]): Promise<Map<string, string>> {
+    if (commits.length === 0) return new Map();
+    const rows = await this.#git.fields(["log", "-z", "--no-walk=unsorted", "--format=%H %s", "--stdin"], {
+      input: `${commits.join("\n")}\n`,
+    });
+    return new Map(rows.map((row) => [row.slice(0, row.indexOf(" ")), row.slice(row.indexOf(" ") + 1)]));
+  }
+}
+
+function walk({ tip, without, firstParent }: CommitRange): string[] {
+  return [...(firstParent ? ["--first-parent"] : []), tip, ...(without === undefined ? [] : [`^${without}`])];
+}

@@ -1,0 +1,121 @@
+import { mkdtemp, open, rm } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { findProgram, Runner } from "@loadbearing/exec";
+import { messageOf, UsageError } from "@loadbearing/model";
+import { list, type ReadEntry } from "tar";
+import type { Workspace } from "./workspace.ts";
+
+/** By their first bytes. `tar` undoes gzip itself. */
+const DECOMPRESSORS = { fd377a585a00: "xz", "425a68": "bzip2", "28b52ffd": "zstd" };
+const SYMLINK = "120000";
+
+interface Member {
+  mode: string;
+  content: Buffer;
+}
+
+/**
+ * The tree of a source tarball, less its top folder if it has just one. The entries go straight into git's object
+ * store, so nothing is unpacked by a name that the tarball chose.
+ */
+export async function readTarball(workspace: Workspace, path: string, signal?: AbortSignal): Promise<string> {
+  const folder = await mkdtemp(join(workspace.git.dir, "tarball-"));
+  try {
+    const members = withoutTopFolder(await readMembers(await decompressed(path, folder, signal)));
+    if (members.size === 0) throw new UsageError("it holds no files");
+    for (const [name, member] of members) refuseEscape(name, member, members);
+    // A checkout cannot hold another repository's files, and a release does not build from them.
+    const sources = [...members].filter(([name]) => !/(^|\/)\.git(\/|$)/i.test(name));
+    const edits = sources.map(([name, member]) => ({ path: name, ...member }));
+    return await workspace.trees.edit(await workspace.trees.empty(), edits);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(`Cannot use ${path}: ${error.message}. Give a sound copy of it, or leave it out.`);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function decompressed(path: string, folder: string, signal: AbortSignal | undefined): Promise<string> {
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(6), 0, 6, 0).finally(() => file.close());
+  const [, tool] = Object.entries(DECOMPRESSORS).find(([magic]) => buffer.toString("hex").startsWith(magic)) ?? [];
+  if (tool === undefined) return path;
+  if (findProgram(tool) === undefined) throw new UsageError(`it is packed with ${tool}, which is not on the PATH`);
+  const plain = join(folder, "plain.tar");
+  const command = ["sh", "-c", '"$0" -dc < "$1" > "$2"', tool, path, plain];
+  const { exitCode, stderr } = await new Runner({ signal }).run(command, { cwd: folder });
+  if (exitCode !== 0) throw new UsageError(stderr.trim().split("\n")[0] ?? `${tool} failed`);
+  return plain;
+}
+
+async function readMembers(file: string): Promise<Map<string, Member>> {
+  const entries: { entry: ReadEntry; chunks: Buffer[] }[] = [];
+  const onReadEntry = (entry: ReadEntry): void => {
+    const chunks: Buffer[] = [];
+    entry.on("data", (chunk: Buffer) => chunks.push(chunk));
+    entries.push({ entry, chunks });
+  };
+  await list({ file, strict: true, onReadEntry }).catch((error: unknown) => {
+    throw new UsageError(`it is no whole tarball (${messageOf(error)})`);
+  });
+
+  const members = new Map<string, Member>();
+  for (const { entry, chunks } of entries) {
+    const { type, linkpath = "", mode = 0 } = entry;
+    const name = insideName(entry.path);
+    if (type === "SymbolicLink") members.set(name, { mode: SYMLINK, content: Buffer.from(linkpath) });
+    else if (type.endsWith("File")) {
+      members.set(name, { mode: mode & 0o100 ? "100755" : "100644", content: Buffer.concat(chunks.splice(0)) });
+    } else if (type === "Link") {
+      const original = members.get(insideName(linkpath));
+      if (original === undefined) throw new UsageError(`${name} is a hard link to ${linkpath}, which it lacks`);
+      members.set(name, original);
+    }
+  }
+  return members;
+}
+
+function insideName(path: string): string {
+  if (posix.isAbsolute(path) || path.split("/").includes("..")) {
+    throw new UsageError(`its entry ${path} would leave the folder`);
+  }
+  return posix.normalize(path);
+}
+
+function withoutTopFolder(members: Map<string, Member>): Map<string, Member> {
+  // macOS stores a folder's attributes in a file beside it.
+  const real = [...members].filter(([name]) => !/^\._[^/]*$/.test(name));
+  const top = `${real[0]?.[0].split("/")[0]}/`;
+  if (!real.every(([name]) => name.startsWith(top))) return members;
+  return new Map(real.map(([name, member]) => [name.slice(top.length), member]));
+}
+
+function refuseEscape(name: string, member: Member, members: ReadonlyMap<string, Member>): void {
+  for (let above = posix.dirname(name); above !== "."; above = posix.dirname(above)) {
+    if (members.has(above)) throw new UsageError(`its entry ${name} would leave the folder through ${above}`);
+  }
+  if (member.mode === SYMLINK && leadsOutside(name, members)) {
+    throw new UsageError(`its link ${name} would leave the folder, for ${member.content.toString()}`);
+  }
+}
+
+const MOST_LINKS = 40;
+
+/** Follows a path as the kernel would: `..` after a link starts from the link's target. */
+function leadsOutside(path: string, members: ReadonlyMap<string, Member>): boolean {
+  const [reached, left]: [string[], string[]] = [[], path.split("/")];
+  for (let links = 0; left.length > 0 && links < MOST_LINKS;) {
+    const step = left.shift() ?? "";
+    const member = members.get([...reached, step].join("/"));
+    if (step === "..") {
+      if (reached.pop() === undefined) return true;
+    } else if (member?.mode === SYMLINK) {
+      const target = member.content.toString();
+      if (posix.isAbsolute(target)) return true;
+      left.unshift(...target.split("/"));
+      links++;
+    } else if (step !== "" && step !== ".") reached.push(step);
+  }
+  return false;
+}
