@@ -1,5 +1,6 @@
 export type * from "@loadbearing/model";
 export { InterruptedError, UsageError } from "@loadbearing/model";
+export { bisect, type BisectOptions } from "./bisect.ts";
 export { cache, type CacheOptions } from "./cache.ts";
 export { apply, type ApplyOptions } from "./apply.ts";
 export { check, type CheckJobOptions } from "./check.ts";

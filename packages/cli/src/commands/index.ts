@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { registerApply } from "./apply.ts";
+import { registerBisect } from "./bisect.ts";
 import { registerCheck } from "./check.ts";
 import { registerDemo } from "./demo.ts";
 import { registerReplay } from "./replay.ts";
@@ -12,6 +13,7 @@ import { registerSymbols } from "./symbols.ts";
 export const COMMANDS: ((program: Command) => void)[] = [
   // Proving and searching
   registerProve,
+  registerBisect,
   registerSymbols,
   // Building and patching
   registerCheck,

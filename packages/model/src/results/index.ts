@@ -1,4 +1,5 @@
 import type { ApplyResult } from "./apply.ts";
+import type { BisectResult } from "./bisect.ts";
 import type { CheckResult } from "./check.ts";
 import type { DemoResult } from "./demo.ts";
 import type { ProveResult } from "./prove.ts";
@@ -7,6 +8,7 @@ import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
 import type { SymbolsResult } from "./symbols.ts";
 
 export type * from "./apply.ts";
+export type * from "./bisect.ts";
 export type * from "./check.ts";
 export type * from "./common.ts";
 export type * from "./demo.ts";
@@ -21,6 +23,7 @@ export type * from "./symbols.ts";
 /** What any job returns. `command` tells them apart. */
 export type Result =
   | ApplyResult
+  | BisectResult
   | CheckResult
   | CacheResult
   | DemoResult

@@ -1,6 +1,7 @@
 import type { Result } from "@loadbearing/model";
 import type { Document } from "../document.ts";
 import { viewApply } from "./apply.ts";
+import { viewBisect } from "./bisect.ts";
 import { viewCheck } from "./check.ts";
 import { viewDemo } from "./demo.ts";
 import { viewProve } from "./prove.ts";
@@ -15,6 +16,8 @@ export function view(result: Result): Document {
       return viewApply(result);
     case "cache":
       return viewCache(result);
+    case "bisect":
+      return viewBisect(result);
     case "check":
       return viewCheck(result);
     case "demo":

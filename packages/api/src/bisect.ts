@@ -1,0 +1,56 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import {
+  type BisectOptions,
+  commandAsTest,
+  openTimeline,
+  runBisection,
+  type Timeline,
+  validateOptions,
+} from "@loadbearing/bisect";
+import { type BisectResult, type Check, UsageError } from "@loadbearing/model";
+import { type Lab, resolveChecks } from "@loadbearing/trial";
+import type { Workspace } from "@loadbearing/workspace";
+import { startFolder, inLab, withWorkspace } from "./session.ts";
+
+export type { BisectOptions };
+
+/** Finds the commit, release tag or tarball that brought each failure of the bad end. */
+export function bisect(options: BisectOptions = {}): Promise<BisectResult> {
+  return withBisection(options, async (lab, timeline) => {
+    const logPath = options.bisectLog === undefined ? undefined : resolve(startFolder(options), options.bisectLog);
+    const { result, log } = await runBisection(lab, timeline, options);
+    if (logPath !== undefined) await writeFile(logPath, log);
+    return result;
+  });
+}
+
+/** Opens what is to be searched and resolves the checks, for the length of one job. */
+export async function withBisection<Value>(
+  options: BisectOptions,
+  work: (lab: Lab, timeline: Timeline) => Promise<Value>,
+): Promise<Value> {
+  validateOptions(options);
+  return withWorkspace(options, async (workspace) => {
+    const timeline = await openTimeline(workspace, options);
+    return inLab(workspace, await checksFor(workspace, timeline, options), options, (lab) => work(lab, timeline));
+  });
+}
+
+async function checksFor(workspace: Workspace, timeline: Timeline, options: BisectOptions): Promise<Check[]> {
+  const badEnd = await timeline.revisionOf(timeline.bad.id);
+  if (options.command?.length) {
+    const { test, inputs } = await commandAsTest(workspace, options.command, badEnd.tree);
+    const checks = await resolveChecks({ ...options, test, input: [...(options.input ?? []), ...inputs] }, workspace);
+    return checks.map((check) => ({ ...check, bisectCodes: true }));
+  }
+  try {
+    return await resolveChecks(options, workspace);
+  } catch (error) {
+    if (timeline.scope !== "releases" || !(error instanceof UsageError)) throw error;
+    // The folder with the tarballs is no project, so the bad one says what kind they are.
+    const unpacked = await workspace.openCheckout(await mkdtemp(join(workspace.git.dir, "release-")));
+    await unpacked.switchTo(badEnd);
+    return resolveChecks(options, { cwd: workspace.cwd, root: unpacked.root }).catch(() => Promise.reject(error));
+  }
+}

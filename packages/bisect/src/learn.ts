@@ -1,0 +1,174 @@
+import { presence } from "@loadbearing/diagnostics";
+import { type Check, count, type Failure, groupBy, list, type Trial, UsageError } from "@loadbearing/model";
+import { failureMatches, matchingFailures, unmatchedTexts } from "@loadbearing/trial";
+import { Halt } from "./finding.ts";
+import type { Hunt } from "./hunt.ts";
+import { Quarry } from "./quarry.ts";
+import { nextMove } from "./search/exact.ts";
+import { isSameAsLogged, readUsersLog, unitsOfLog } from "./user-log.ts";
+import { quoteFailures, whyUnjudged } from "./wording.ts";
+
+const MOST_CHASED = 200;
+/** Under `--flaky`. A failure of one run in twenty shows within so many, 19 times out of 20. */
+const MOST_RUNS_AT_BAD_END = 64;
+
+/** Tests the bad end, and gives the failures to chase. Rejects with a `Halt` if it is not as claimed. */
+export async function learnFailures(hunt: Hunt): Promise<Quarry[]> {
+  const { expect = [] } = hunt.options;
+  const logged = await loggedFailures(hunt);
+  const wanted = async ({ outcome }: Trial): Promise<Failure[]> => {
+    const inLog = outcome.failures.filter((failure) => logged?.some((one) => isSameAsLogged(failure, one)) ?? true);
+    return expect.length === 0 ? inLog : matchingFailures(inLog, expect);
+  };
+  const each = hunt.lab.checks.map((check) =>
+    Promise.all([testBadEnd(hunt, check, logged, wanted), startEarly(hunt, check)]),
+  );
+  const tried = (await Promise.all(each)).map(([trial], position) => ({
+    trial,
+    check: hunt.lab.checks[position] as Check,
+  }));
+  const shown = await Promise.all(tried.map(async (one) => ({ ...one, failures: await wanted(one.trial) })));
+  await refuseIfNotAsClaimed(
+    hunt,
+    tried.map(({ trial }) => trial),
+    shown.flatMap(({ failures }) => failures),
+    logged,
+  );
+
+  const quarries: Quarry[] = [];
+  for (const { check, trial: origin, failures } of shown) {
+    const isAnyFailure =
+      Boolean(check.bisectCodes) && expect.length === 0 && logged === undefined && failures[0]?.step === "test";
+    const chosen = isAnyFailure
+      ? [failures.find(({ kind }) => kind === "timeout") ?? (failures[0] as Failure)]
+      : fewEnough(hunt, failures);
+    for (const failure of chosen) {
+      const matches = await Promise.all(expect.map((text) => failureMatches(failure, text)));
+      const texts = expect.filter((_, position) => matches[position]);
+      quarries.push(new Quarry(failure, { workspace: hunt.lab.workspace, check, origin, texts, isAnyFailure }));
+    }
+  }
+  return quarries;
+}
+
+async function loggedFailures({ options, lab, timeline }: Hunt): Promise<Failure[] | undefined> {
+  const { log, expect = [] } = options;
+  if (log === undefined) return undefined;
+  const all = await readUsersLog(lab.workspace, (await timeline.revisionOf(timeline.bad.id)).tree, log, options);
+  const [missing] = await unmatchedTexts(all, expect);
+  if (missing !== undefined)
+    throw new UsageError(`No failure in ${log} matches --expect '${missing}'. Leave out one of the two.`);
+  return expect.length === 0 ? all : matchingFailures(all, expect);
+}
+
+async function testBadEnd(
+  hunt: Hunt,
+  check: Check,
+  logged: Failure[] | undefined,
+  wanted: (trial: Trial) => Promise<Failure[]>,
+): Promise<Trial> {
+  const request = { id: hunt.timeline.bad.id, purpose: "end", check, basis: hunt.lab.confirm } as const;
+  const units = unitsOfLog(logged ?? []);
+  if (check.build !== undefined && units !== undefined) {
+    const [trial] = await hunt.probe({ ...request, units });
+    // A unit that the build does not seem to have may still be compiled by a rule of its own.
+    if (trial !== undefined && !trial.unbuilt?.length) return trial;
+  }
+  const trials = await hunt.probe(request);
+  for (let runs = 1; ; runs *= 2) {
+    for (const trial of trials) if ((await wanted(trial)).length > 0) return trial;
+    const last = trials.at(-1) as Trial;
+    if (
+      !hunt.options.flaky ||
+      last.runs.length === 0 ||
+      last.outcome.status === "unusable" ||
+      runs >= MOST_RUNS_AT_BAD_END
+    )
+      return last;
+    trials.splice(0, Infinity, ...(await hunt.probe({ ...request, basis: "warm", runs })));
+  }
+}
+
+/** With no build step, what is run does not depend on the failures, so idle slots need not wait for them. */
+async function startEarly(hunt: Hunt, check: Check): Promise<void> {
+  const { good, span } = hunt.timeline;
+  const { jobs, checks } = hunt.lab;
+  if (jobs < 2 || checks.length > 1 || check.build !== undefined || good === undefined) return;
+  const move = jobs > 2 ? nextMove(span.graph, new Map(), { width: jobs - 2 }) : undefined;
+  const steps =
+    move?.kind === "test"
+      ? move.nodes.map(span.idOf).filter((id) => id !== hunt.timeline.bad.id && id !== good.id)
+      : [];
+  await Promise.all(
+    [good.id, ...steps].map((id) =>
+      hunt.probe({ id, purpose: id === good.id ? "end" : "search", check, basis: "warm" }),
+    ),
+  );
+}
+
+async function refuseIfNotAsClaimed(
+  hunt: Hunt,
+  trials: Trial[],
+  shown: Failure[],
+  logged: Failure[] | undefined,
+): Promise<void> {
+  const { expect = [], log, flaky } = hunt.options;
+  const end = `The bad end, ${hunt.timeline.bad.name},`;
+  const decisive = trials.map(({ number }) => number);
+  const unusable = trials.find(({ outcome }) => outcome.status === "unusable");
+  if (unusable !== undefined)
+    throw new Halt("inconclusive", `${end} could not be judged. ${whyUnjudged(unusable)}`, decisive);
+
+  const missingTexts = await unmatchedTexts(shown, expect);
+  const missingLogged = logged?.filter((one) => !shown.some((failure) => isSameAsLogged(failure, one))) ?? [];
+  if (shown.length > 0 && missingTexts.length === 0) {
+    if (missingLogged.length > 0)
+      hunt.notes.add(`${end} does not show ${quoteFailures(missingLogged)} of ${log}, so that was not chased.`);
+    return;
+  }
+
+  const all = trials.flatMap(({ outcome }) => outcome.failures);
+  const asked =
+    logged === undefined
+      ? list(
+          missingTexts.map((text) => `"${text}"`),
+          "or",
+        )
+      : `${quoteFailures(missingLogged)} of ${log}`;
+  const hider = trials.find(
+    (trial) => missingLogged.some((one) => presence(one, trial) === "not-reached") && trial.outcome.status === "fail",
+  );
+  if (hider !== undefined)
+    throw new Halt("inconclusive", `${end} does not get as far as ${asked}. ${whyUnjudged(hider)}`, decisive);
+  const ranTests = trials.some(({ runs }) => runs.length > 0);
+  const sentences = [
+    all.length > 0
+      ? `${end} fails with ${quoteFailures(all)}, but not with ${asked}.`
+      : logged === undefined
+        ? `${end} passes.`
+        : `${end} does not fail with ${asked}.`,
+    logged === undefined ? "" : "See that the check has the options and the compiler of that build.",
+    all.length === 0 && hunt.timeline.bad.name === "HEAD" ? "Uncommitted work is no part of HEAD." : "",
+    !ranTests
+      ? ""
+      : flaky
+        ? `The test ran ${MOST_RUNS_AT_BAD_END} times.`
+        : "If the test fails only sometimes, add --flaky.",
+  ];
+  throw new Halt("no-regression", sentences.filter(Boolean).join(" "), decisive);
+}
+
+/** Of very many failures, the first of each unit or target, then the second of each, and so on. */
+function fewEnough(hunt: Hunt, failures: Failure[]): Failure[] {
+  if (failures.length <= MOST_CHASED) return failures;
+  hunt.notes.add(
+    `Only ${MOST_CHASED} of the bad end's ${count(failures.length, "failure")} were chased. Choose others with --expect.`,
+  );
+  const ranked = [...groupBy(failures, ({ unit, target }) => unit ?? target).values()].flatMap((group) =>
+    group.map((failure, rank) => ({ failure, rank })),
+  );
+  return ranked
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, MOST_CHASED)
+    .map(({ failure }) => failure);
+}

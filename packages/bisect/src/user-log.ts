@@ -1,0 +1,52 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { parsePathMap } from "@loadbearing/build";
+import { createLogReader, failureKey, uniqueFailures } from "@loadbearing/diagnostics";
+import { forEachLine } from "@loadbearing/exec";
+import { type Failure, UsageError } from "@loadbearing/model";
+import type { Workspace } from "@loadbearing/workspace";
+import type { BisectOptions } from "./options.ts";
+
+/** The failures in a build log of the user's, with paths from the root of `tree`. */
+export async function readUsersLog(
+  workspace: Workspace,
+  tree: string,
+  name: string,
+  options: BisectOptions,
+): Promise<Failure[]> {
+  const path = resolve(workspace.cwd, name);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true) {
+    throw new UsageError(`There is no file ${path}. Give --log the output of the failing build.`);
+  }
+  const files = new Set((await workspace.trees.list(tree)).map((entry) => entry.path));
+  const reader = createLogReader({
+    step: "any",
+    root: workspace.root,
+    exists: (file) => files.has(file),
+    pathMap: parsePathMap(options.pathMap ?? [], workspace.cwd),
+  });
+  await forEachLine(path, (line) => reader.line(line));
+  const failures = uniqueFailures(reader.finish().failures).filter(({ kind }) => kind !== "exit");
+  if (failures.length > 0) return failures;
+  throw new UsageError(
+    `No compiler, linker or test error was found in ${name}. It must be UTF-8 text with both output streams (2>&1). ` +
+      "Without --log, the failures are learnt by building the bad end.",
+  );
+}
+
+/** Another compiler words the same error differently, but puts it on the same line. */
+export function isSameAsLogged(failure: Failure, logged: Failure): boolean {
+  if (failureKey({ ...failure, check: undefined }) === failureKey(logged)) return true;
+  return (
+    failure.kind === logged.kind &&
+    logged.line !== undefined &&
+    failure.file === logged.file &&
+    failure.line === logged.line
+  );
+}
+
+/** The sources to compile, if that is enough to show all these failures. */
+export function unitsOfLog(logged: readonly Failure[]): string[] | undefined {
+  const isEnough = logged.length > 0 && logged.every(({ kind, unit }) => kind === "compile" && unit !== undefined);
+  return isEnough ? [...new Set(logged.flatMap(({ unit }) => unit ?? []))].sort() : undefined;
+}

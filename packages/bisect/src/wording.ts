@@ -1,0 +1,24 @@
+import { describeFailure } from "@loadbearing/diagnostics";
+import { count, type Failure, type Trial } from "@loadbearing/model";
+
+const LONGEST_QUOTE = 200;
+
+/** The first failure, in quotes, and how many more there are. */
+export function quoteFailures(failures: readonly Failure[]): string {
+  const [first, ...others] = failures;
+  const text = first === undefined ? "" : describeFailure(first);
+  const quoted = `"${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text}"`;
+  return others.length === 0 ? quoted : `${quoted} and ${count(others.length, "other failure")}`;
+}
+
+/** Sentences on why a trial did not get as far as a failure's place. */
+export function whyUnjudged({ outcome, steps }: Trial): string {
+  const log = outcome.failures[0]?.log ?? steps.at(-1)?.log;
+  const cause =
+    outcome.status === "unusable"
+      ? outcome.reason.replace(/(?<![.\s])$/, ".")
+      : outcome.status === "pass"
+        ? "The test case was skipped there."
+        : `It fails first with ${quoteFailures(outcome.failures)}.`;
+  return log === undefined ? cause : `${cause} (Its log: ${log})`;
+}

@@ -1,0 +1,118 @@
+import type { Failure, Presence } from "../failure.ts";
+import type { Basis } from "../trial.ts";
+import type { Evidence, ResultBase } from "./common.ts";
+
+export type BisectVerdict = "found" | "no-regression" | "ambiguous" | "inconclusive";
+
+export interface BisectResult extends ResultBase<"bisect"> {
+  verdict: BisectVerdict;
+  /** Why, for every verdict but `found`. */
+  reason?: string;
+  basis: Basis;
+  /** How many times a check was run, cache hits not counted. */
+  trials: number;
+  question: BisectQuestion;
+  /** The failures that were chased, as the bad end shows them. */
+  failures: Failure[];
+  /** Oldest first. Another verdict than `found` still lists those that were confirmed. */
+  culprits: Culprit[];
+  /**
+   * For `ambiguous`: every commit that could be a culprit, oldest first. A tarball goes by its file name.
+   * After an interruption: those that were left.
+   */
+  candidates: string[];
+  /** For `ambiguous`: the same, for each group of failures. */
+  hidden: HiddenCulprit[];
+  /** The searched history, oldest first. A long one keeps its ends, its releases and what was tested. */
+  history: HistoryPoint[];
+  /** What each trial showed, in the order of `evidence.trials`. */
+  steps: BisectStep[];
+  evidence: Evidence;
+}
+
+/** The options that decide the verdict, besides the checks. */
+export interface BisectQuestion {
+  /** What could be tested: any commit, only release tags, or tarballs. */
+  scope: "commits" | "tags" | "releases";
+  bad: BisectEnd;
+  /** Left out if it was not given. */
+  good?: BisectEnd;
+  findFix: boolean;
+  firstParent: boolean;
+  /** The glob of `--tags`. */
+  tags?: string;
+  /** The tarballs, as given. */
+  releases: string[];
+  expect: string[];
+  /** The build log that named the failures, as given. */
+  log?: string;
+  keep: string[];
+  carry: string[];
+  /** Only with `--flaky`: the confidence at which the search stops. */
+  confidence?: number;
+}
+
+export interface BisectEnd {
+  /** As the user named it. */
+  name: string;
+  /** `null` for a tarball. */
+  commit: string | null;
+}
+
+export interface Culprit {
+  /** The full id: the fix under `--find-fix`, the release's commit under `--tags`, `null` for a tarball. */
+  commit: string | null;
+  subject: string;
+  /** The first tag that has it, or the tarball's file name. */
+  release: string | null;
+  /** The last release without it. */
+  previousRelease: string | null;
+  /** What it was confirmed against: its parents' full ids, or the file name of the tarball before it. */
+  parents: string[];
+  failures: Failure[];
+  /** With `--hunks`: the fewest parts of it that make the difference. */
+  parts?: CulpritPart[];
+  /** With `--flaky`: the probability that it is this commit. */
+  confidence?: number;
+  /** With `--flaky`: the estimated share of runs that fail where the failure is. */
+  failureRate?: number;
+}
+
+export interface CulpritPart {
+  file: string;
+  line: number;
+  diff: string;
+}
+
+/** Failures whose culprit is among commits that could not be told apart. */
+export interface HiddenCulprit {
+  failures: Failure[];
+  candidates: string[];
+  /** What kept the candidates from being judged. */
+  blockers: Failure[];
+  /** The commit after which they could be judged again, to give to `--carry`. */
+  carry?: string;
+}
+
+export interface HistoryPoint {
+  /** `null` for a tarball. */
+  commit: string | null;
+  /** Its release, or else its short id. */
+  name: string;
+  subject: string;
+  /** Its tag, or the tarball's file name. */
+  release?: string;
+  /** How many commits are left out between the point before and this one. */
+  omittedBefore: number;
+  role?: "good" | "bad" | "culprit" | "candidate";
+}
+
+export interface BisectStep {
+  /** Its number in `evidence.trials`. */
+  trial: number;
+  /** A position in `history`. For `hunks`, the culprit's. */
+  point: number;
+  purpose: "end" | "search" | "confirm" | "hunks";
+  /** One for each of the result's `failures`; `null` where the trial did not look for it. */
+  presence: (Presence | null)[];
+}

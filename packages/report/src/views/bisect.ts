@@ -1,0 +1,167 @@
+import { describeFailure } from "@loadbearing/diagnostics";
+import {
+  type BisectResult,
+  type BisectVerdict,
+  count,
+  type Culprit,
+  type HiddenCulprit,
+  list,
+  shortId,
+} from "@loadbearing/model";
+import { type Block, code, type Document, type Item, type NextStep } from "../document.ts";
+
+const STATUS: Record<BisectVerdict, Document["status"]> = {
+  found: 0,
+  "no-regression": 1,
+  ambiguous: 3,
+  inconclusive: 3,
+};
+const CANDIDATES_LISTED = 20;
+
+export function viewBisect(result: BisectResult): Document {
+  const status = STATUS[result.verdict];
+  const found = result.culprits.map((culprit): Item => ({
+    name: titleOf(culprit),
+    verdict: "found",
+    failed: false,
+    detail: culprit.failures.map(describeFailure).join("\n"),
+  }));
+  const whole = { name: rangeOf(result), verdict: result.verdict, failed: true, detail: result.reason };
+  return {
+    status,
+    headline: headline(result),
+    blocks: [
+      ...culpritTable(result),
+      ...result.culprits.flatMap((culprit) => culpritBlocks(culprit, result)),
+      ...result.hidden.flatMap((group) => hiddenBlocks(group, result)),
+    ],
+    notShown: notShown(result),
+    nextSteps: nextSteps(result),
+    items: status === 0 ? found : [whole, ...found],
+  };
+}
+
+function headline(result: BisectResult): string {
+  const { verdict, reason, culprits, candidates, question } = result;
+  const noun = question.scope === "commits" ? "commit" : "release";
+  switch (verdict) {
+    case "found": {
+      const failures = count(culprits.flatMap((culprit) => culprit.failures).length, "failure");
+      const [only, ...others] = culprits;
+      if (only === undefined || others.length > 0) {
+        return `Found: ${count(culprits.length, noun)} ${question.findFix ? "mend" : "bring"} ${failures} ${rangeOf(result)}.`;
+      }
+      const sureness = only.confidence === undefined ? "" : `, with ${percent(only.confidence)} confidence`;
+      if (noun === "commit")
+        return `Found: ${titleOf(only)} ${question.findFix ? "mends" : "brings"} ${failures}${sureness}.`;
+      const [first, last] = question.findFix ? ["fixed", "broken"] : ["bad", "good"];
+      const [release, previous] = [
+        only.release ?? nameOf(only),
+        only.previousRelease ?? shortId(only.parents[0] ?? ""),
+      ];
+      return `Found: ${release} is the first ${first} release, and ${previous} the last ${last} one${sureness}.`;
+    }
+    case "no-regression":
+      return `${question.findFix ? "No fix" : "No regression"}: ${reason}`;
+    case "ambiguous":
+      return `Ambiguous: it is one of ${count(candidates.length, noun)}. ${reason}`;
+    case "inconclusive":
+      return `Inconclusive: ${reason}`;
+  }
+}
+
+function rangeOf({ question: { bad, good, findFix } }: BisectResult): string {
+  if (good === undefined) return `up to ${bad.name}`;
+  return findFix ? `between ${bad.name} and ${good.name}` : `between ${good.name} and ${bad.name}`;
+}
+
+function nameOf({ commit, release }: Culprit): string {
+  return commit === null ? (release ?? "") : shortId(commit);
+}
+
+function titleOf(culprit: Culprit): string {
+  return culprit.commit === null ? nameOf(culprit) : `${nameOf(culprit)} (${culprit.subject})`;
+}
+
+function percent(share: number): string {
+  return `${Math.floor(share * 1000) / 10}%`;
+}
+
+function culpritTable({ culprits, question }: BisectResult): Block[] {
+  const hasReleases = culprits.some(({ release, previousRelease }) => release !== null || previousRelease !== null);
+  if (culprits.length === 0 || (culprits.length === 1 && (!hasReleases || question.scope !== "commits"))) return [];
+  const releaseColumns = question.findFix
+    ? ["last broken release", "first fixed release"]
+    : ["last good release", "first bad release"];
+  const rows = culprits.map((culprit) => [
+    ...(question.scope === "releases" ? [] : [code(nameOf(culprit)), culprit.subject]),
+    ...(hasReleases ? [culprit.previousRelease ?? "none", culprit.release ?? "not released"] : []),
+  ]);
+  const columns = [
+    ...(question.scope === "releases" ? [] : ["commit", "subject"]),
+    ...(hasReleases ? releaseColumns : []),
+  ];
+  return [{ type: "table", columns, rows }];
+}
+
+function culpritBlocks(culprit: Culprit, { question }: BisectResult): Block[] {
+  const { failures, parts = [], confidence, failureRate } = culprit;
+  const title = `${nameOf(culprit)} ${question.findFix ? "mends" : "brings"}`;
+  const odds =
+    confidence === undefined || failureRate === undefined
+      ? []
+      : [
+          `About ${Math.round(failureRate * 100)}% of runs fail where the failure is. Confidence in ${nameOf(culprit)}: ${percent(confidence)}.`,
+        ];
+  return [
+    { type: "failures", title, failures },
+    ...odds.map((text): Block => ({ type: "paragraph", text })),
+    ...parts.map(({ file, line, diff }): Block => {
+      const place = line === 0 ? file : `${file}:${line}`;
+      return { type: "code", title: `${question.findFix ? "Mending" : "Guilty"} part: ${place}`, text: diff };
+    }),
+  ];
+}
+
+function hiddenBlocks({ failures, candidates, blockers }: HiddenCulprit, { history, question }: BisectResult): Block[] {
+  const subjects = new Map(history.map(({ commit, subject }) => [commit, subject]));
+  const rows = candidates
+    .slice(-CANDIDATES_LISTED)
+    .map((id) => (question.scope === "releases" ? [code(id)] : [code(shortId(id)), subjects.get(id) ?? ""]));
+  const title =
+    rows.length < candidates.length ? `The newest ${rows.length} of ${candidates.length} candidates` : "Candidates";
+  return [
+    { type: "table", title, columns: question.scope === "releases" ? ["release"] : ["commit", "subject"], rows },
+    { type: "failures", title: question.findFix ? "One of them mends" : "One of them brings", failures },
+    ...(blockers.length === 0 ? [] : [{ type: "failures", title: "Hidden by", failures: blockers } as const]),
+  ];
+}
+
+function notShown({ evidence, basis, culprits }: BisectResult): string[] {
+  const decisive = evidence.trials.filter(({ number }) => evidence.decisive?.includes(number));
+  const units = [...new Set(decisive.flatMap((trial) => trial.units ?? []))];
+  const compiled = units.length > 3 ? count(units.length, "source") : list(units);
+  return [
+    ...(units.length === 0
+      ? []
+      : [
+          `Whole builds${culprits.length > 0 ? " of the culprits" : ""}: each deciding trial ${basis === "cold" ? "configured afresh and " : ""}compiled only ${compiled}.`,
+        ]),
+    ...(basis === "warm" ? ["Clean builds: a deciding trial was warm. --confirm cold builds from nothing."] : []),
+  ];
+}
+
+function nextSteps({ culprits, hidden, question }: BisectResult): NextStep[] {
+  const carries = [...new Set(hidden.flatMap(({ carry }) => carry ?? []))].map((commit) => ({
+    text: `Commits can be judged again from ${shortId(commit)} on. To apply it to those before, run again with --carry ${shortId(commit)}`,
+  }));
+  const closer = culprits.flatMap(({ commit, parents, release, previousRelease, parts }): NextStep[] => {
+    if (commit === null)
+      return parts === undefined ? [{ text: "To find the hunks that matter, run again with --hunks." }] : [];
+    if (question.scope === "commits") return [{ text: "Read the commit:", command: `git show ${shortId(commit)}` }];
+    const [from, to] = [previousRelease ?? shortId(parents[0] ?? ""), release ?? shortId(commit)];
+    const ends = question.findFix ? `--bad ${from} --good ${to}` : `--good ${from} --bad ${to}`;
+    return [{ text: `To find the commit, run again without --tags and with ${ends}` }];
+  });
+  return [...carries, ...new Map(closer.map((step) => [step.command ?? step.text, step])).values()];
+}
