@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 
-export const TEST_GLOBS = [
+const TEST_GLOBS = [
   "{test,tests,Test,Tests,testsuite,unittest,unittests,__tests__,__snapshots__,testdata}",
   "*[._-]{test,tests,unittest}.*",
   "*.spec.{js,jsx,cjs,mjs,ts,tsx,cts,mts}",
@@ -19,4 +19,9 @@ export function matcher(globs: readonly string[]): (path: string) => boolean {
   return (path) => matches(path);
 }
 
-export const isTestFile = matcher(TEST_GLOBS);
+const looksLikeATest = matcher(TEST_GLOBS);
+
+/** A hidden folder holds settings, such as `.github/workflows/unit-tests.yml`. */
+export function isTestFile(path: string): boolean {
+  return !path.startsWith(".") && looksLikeATest(path);
+}
