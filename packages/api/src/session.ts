@@ -50,7 +50,9 @@ export async function inLab<Value>(
 ): Promise<Value> {
   const lab = new Lab(workspace, checks, options);
   try {
-    return await work(lab);
+    const value = await work(lab);
+    if (isResult(value)) value.notes.unshift(...lab.warnings);
+    return value;
   } finally {
     await lab.close();
   }

@@ -3,6 +3,7 @@ import { digest } from "./cache/digest.ts";
 import { surroundings } from "./cache/surroundings.ts";
 import { commandsOf } from "./checks/resolve.ts";
 import { stateOfInputs } from "./scratch/inputs.ts";
+import { Installed } from "./scratch/installed/installed.ts";
 import { Scratch, type ScratchSettings } from "./scratch/scratch.ts";
 import { toolsOf, toolVersions } from "./toolchain.ts";
 
@@ -20,10 +21,12 @@ export class Rig {
   readonly #all: Scratch[] = [];
   readonly #free: Scratch[] = [];
   #conditions: Promise<Conditions> | undefined;
+  readonly installed: Installed;
   toolchain: Tool[] = [];
 
-  constructor(settings: ScratchSettings) {
-    this.#settings = settings;
+  constructor(settings: Omit<ScratchSettings, "installed">) {
+    this.installed = new Installed(settings.workspace, settings.check);
+    this.#settings = { ...settings, installed: this.installed };
   }
 
   /** Lends a scratch folder, the one used last if it is free, as that is likely the warmest. */
@@ -59,8 +62,15 @@ export class Rig {
       ? await ask(toolsOf({ ...check, configure: undefined, build: undefined }), "test")
       : [];
     this.toolchain = [...toolchain, ...testTools];
+    const installed = await this.lend((scratch) => this.installed.survey(scratch.runner("test"), scratch.root));
     const building = check.build === undefined ? commandsOf(check) : [check.configure, check.build];
-    const setup = digest([surroundings(check, [...building, check.launcher]), toolchain, inputs, check.buildDir]);
+    const setup = digest([
+      surroundings(check, [...building, check.launcher]),
+      toolchain,
+      inputs,
+      installed,
+      check.buildDir,
+    ]);
     const { failOn, passOn, testReports, casePattern, bisectCodes } = check;
     const testing = [
       surroundings(check, [check.test, check.testLauncher]),

@@ -11,6 +11,7 @@ import { awaitNextTick, carryObjectsOver, findBuildFolder, tracksDependencies } 
 import { isDiskFull } from "./disk.ts";
 import { MachineError } from "./machine-error.ts";
 import { levelsAbove, placeInputs } from "./inputs.ts";
+import type { Installed } from "./installed/installed.ts";
 import { keepingGoing } from "./keep-going.ts";
 import { type Slot, takeSlot } from "./slot.ts";
 import { type Trust, trustFor } from "./warmth.ts";
@@ -19,6 +20,7 @@ export interface ScratchSettings {
   workspace: Workspace;
   check: Check;
   signal: AbortSignal;
+  installed: Installed;
   /** Take over the build folder that an earlier run left in the slot. */
   inherits: boolean;
   /** An empty folder of the user's to build in and to leave as it is. A build folder cannot be moved afterwards. */
@@ -102,7 +104,7 @@ export class Scratch {
     return new Runner({
       signal,
       timeout: check.timeout,
-      env: { ...check.env, ...this.#compilerCache() },
+      env: { ...check.env, ...this.#settings.installed.variables(this.root), ...this.#compilerCache() },
       launcher: command === undefined ? undefined : { command, dir, root: workspace.root, controlDir: this.controlDir },
     });
   }
@@ -123,6 +125,7 @@ export class Scratch {
     const isLaunched = (this.check.launcher ?? this.check.testLauncher) !== undefined;
     if (isLaunched && revision.commit !== undefined) await this.checkout.holdHistory(revision.commit);
     await placeInputs(this.check.inputs, this.#settings.workspace.root, this.root);
+    await this.#settings.installed.place(this.root);
     const fresh = { setup, buildDir: before?.setup === setup ? before.buildDir : undefined };
     this.#contents = { configured: false, configuringWritesTree: false, hasProducts: false, ...fresh, ...kept };
     this.basis = this.#contents.hasProducts ? "warm" : "cold";
@@ -137,7 +140,7 @@ export class Scratch {
     const { buildDir } = this;
     if (contents.configured && buildDir !== undefined && existsSync(this.#setAside))
       await carryObjectsOver(this.#setAside, buildDir);
-    const own = [contents.buildDir, ...this.check.inputs].map((path) => `${path}/`);
+    const own = [contents.buildDir, ...this.check.inputs, ...this.#settings.installed.paths].map((path) => `${path}/`);
     const stray = await this.checkout.strayPaths();
     contents.configuringWritesTree = stray.some(
       (path) => !own.some((dir) => `${path}/`.startsWith(dir) || dir.startsWith(path)),
