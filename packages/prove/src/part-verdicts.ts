@@ -1,7 +1,9 @@
 import { without } from "@loadbearing/minimize";
 import type { Basis, ProvePart } from "@loadbearing/model";
 import type { Part } from "@loadbearing/patch";
-import { type Claim, isAmong, type Renames } from "./ends/claim.ts";
+import { type Claim, isAmong } from "./ends/claim.ts";
+import type { Renames } from "./ends/presence.ts";
+import { whyNotNeeded } from "./not-needed.ts";
 import type { Observation, Search } from "./search.ts";
 
 export type Finding = Pick<ProvePart, "verdict"> & Partial<Omit<ProvePart, "file" | "line" | "diff">>;
@@ -16,8 +18,9 @@ export interface Searched {
 }
 
 /** What the search shows about one part. */
-export function findingFor({ index }: Part, { search, parts, claims, renames, stopped }: Searched): Finding {
-  const all = parts.map((part) => part.index);
+export function findingFor(part: Part, { search, parts, claims, renames, stopped }: Searched): Finding {
+  const { index } = part;
+  const all = parts.map((one) => one.index);
   const whole = search.confirmationOf(without(all, [index]));
   const failures = whole?.byCheck.flatMap(({ reading }) => (reading.status === "fail" ? reading.failures : [])) ?? [];
   const checks = whole?.byCheck.map(({ trial, reading }) => ({ name: trial.check, without: reading.status }));
@@ -27,7 +30,13 @@ export function findingFor({ index }: Part, { search, parts, claims, renames, st
     case undefined:
       return { verdict: "inconclusive", reason: stopped, failures, checks };
     case "never":
-      return { verdict: "not-needed", basis: basisOf(subsets), failures, checks };
+      return {
+        verdict: "not-needed",
+        basis: basisOf(subsets),
+        reason: whyNotNeeded(part, claims, subsets[0]),
+        failures,
+        checks,
+      };
     case "sometimes":
       return { verdict: "redundant", basis: basisOf(subsets), failures, checks };
     case "always": {

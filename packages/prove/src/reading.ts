@@ -1,8 +1,9 @@
-import { describeFailure, failureKey, presence } from "@loadbearing/diagnostics";
+import { describeFailure, failureKey } from "@loadbearing/diagnostics";
 import type { Answer } from "@loadbearing/minimize";
 import type { Failure, Trial } from "@loadbearing/model";
 import { beyondChance, countsOf, isIntermittent } from "./ends/chance.ts";
 import { type Claim, excusedAmong, isAmong, type Rules } from "./ends/claim.ts";
+import { presenceIn } from "./ends/presence.ts";
 
 /** What one check shows of a subset of the parts. */
 export type Reading =
@@ -28,7 +29,7 @@ export async function readTrial(trial: Trial, claim: Claim, rules: Rules): Promi
   if (failures.length > 0) return { status: "fail", failures };
   const [rare] = own;
   if (rare !== undefined) return { status: "unusable", reason: `"${describeFailure(rare)}" comes and goes.` };
-  const hidden = claim.targets.find((target) => presence(target, trial, renames) !== "absent");
+  const hidden = claim.targets.find((target) => presenceIn(target, claim.without, trial, renames) !== "absent");
   if (hidden === undefined) return { status: "pass" };
   return { status: "unusable", reason: `The check does not get as far as "${describeFailure(hidden)}".` };
 }

@@ -1,5 +1,5 @@
 import { type Answer, type Subset, Survey } from "@loadbearing/minimize";
-import { count, type Trial } from "@loadbearing/model";
+import type { Trial } from "@loadbearing/model";
 import type { Lab } from "@loadbearing/trial";
 import type { Claim, Rules } from "./ends/claim.ts";
 import { whyUnusable } from "./ends/verdict.ts";
@@ -36,6 +36,7 @@ export class Search {
   readonly #telling: Claim[];
   #basis: "cold" | "warm" = "warm";
   #isMisled = false;
+  #fewest = Infinity;
   readonly #guessed = new Map<string, Observation>();
   readonly #confirmed = new Map<string, Observation>();
 
@@ -135,10 +136,13 @@ export class Search {
     const basis = byCheck.some(({ trial }) => trial.basis === "warm") ? "warm" : "cold";
     const seen: Observation = { subset, reading, byCheck, basis };
     this.observations.push(seen);
-    const sizes = this.observations.filter(passes).map((one) => one.subset.length);
     const total = this.#specimens.all.length;
-    const text = `Judging ${count(total, "part")}: the smallest subset to pass so far has ${Math.min(total, ...sizes)}`;
-    if (total > 2) this.#lab.options.onProgress?.({ type: "status", text });
+    if (total > 2 && passes(seen) && subset.length < this.#fewest) {
+      this.#fewest = subset.length;
+      const text =
+        subset.length === total ? `Judging ${total} parts` : `${subset.length} of the ${total} parts are enough`;
+      this.#lab.options.onProgress?.({ type: "status", text });
+    }
     return seen;
   }
 }

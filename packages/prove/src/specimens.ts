@@ -47,7 +47,7 @@ export class Specimens {
   }
 
   async run(check: Check, subset: Subset, tree: string, basis: "cold" | "warm"): Promise<Trial> {
-    const { baseCommit, repeat, maxTrials } = this.#settings;
+    const { parts, baseCommit, repeat, maxTrials } = this.#settings;
     const nameFor = (how: string): string => JSON.stringify([check.name, tree, how]);
     if (!this.#asked.has(nameFor("cold")) && !this.#asked.has(nameFor(basis))) {
       if (this.#spent >= maxTrials) throw new OutOfTrials(`The search stopped at --max-trials ${maxTrials}.`);
@@ -55,7 +55,8 @@ export class Specimens {
       this.#asked.add(nameFor(basis));
     }
     const label = this.labelOf(subset) + (this.#lab.checks.length > 1 ? ` (${check.name})` : "");
-    const trial = await this.#lab.run({ check, revision: { tree, commit: baseCommit }, label, basis, repeat });
+    const imprint = this.all.length > 1 ? [...new Set(parts.list.flatMap((part) => part.files))] : [];
+    const trial = await this.#lab.run({ check, revision: { tree, commit: baseCommit }, label, basis, repeat, imprint });
     this.#asked.add(nameFor(trial.basis));
     return trial;
   }

@@ -1,12 +1,10 @@
 import { explainLinkFailures } from "@loadbearing/build";
-import type { Failure } from "@loadbearing/model";
+import type { Failure, Trial } from "@loadbearing/model";
 import type { Scratch } from "./scratch/scratch.ts";
 import { compiledSources } from "./units/compiled.ts";
 
-export interface Inspection {
+export interface Inspection extends Pick<Trial, "compiled" | "sources"> {
   failures: Failure[];
-  /** Sources known to have compiled. */
-  compiled: string[];
 }
 
 /** Learns from the files of a failed build what its log does not say, before the slot is used again. */
@@ -16,5 +14,5 @@ export async function inspectFailedBuild(scratch: Scratch, failures: Failure[]):
     buildDir: scratch.buildDir,
     runner: scratch.runner(),
   });
-  return { failures: explained, compiled: await compiledSources(scratch, failures) };
+  return { failures: explained, ...(await compiledSources(scratch, failures)) };
 }

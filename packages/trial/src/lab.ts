@@ -33,6 +33,8 @@ export interface TrialRequest {
   sample?: number;
   /** Compile only these sources, from the root, for every target that has them. Cold then means a fresh configure. */
   units?: string[];
+  /** Files whose `imprints` to take if the trial passes and is built as a verdict's own are. A cached one may lack them. */
+  imprint?: string[];
 }
 
 export interface LabOptions extends CheckOptions {
@@ -131,6 +133,11 @@ export class Lab {
     this.options.onProgress?.({ type: "trial", trial });
   }
 
+  /** What may make the trials so far say less than they seem to. */
+  get warnings(): string[] {
+    return [...new Set([...this.#rigs.values()].flatMap((rig) => rig.installed.warnings))];
+  }
+
   /** How many times a check was really run. */
   get trialsRun(): number {
     return this.trials.filter((trial) => !trial.cached).length;
@@ -148,7 +155,10 @@ export class Lab {
       checks: [...this.checks],
       toolchain: [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()],
       trials: this.trials
-        .map(({ runs: _runs, compiled: _compiled, read: _read, ...record }) => record)
+        .map(
+          ({ runs: _runs, compiled: _compiled, read: _read, sources: _sources, imprints: _imprints, ...record }) =>
+            record,
+        )
         .sort((a, b) => a.number - b.number),
       seconds: (performance.now() - this.#started) / 1000,
     };
@@ -246,10 +256,12 @@ export class Lab {
         isRerun: sample > 0,
         logDir: this.newLogDir(),
       };
+      const imprint = (): string[] | undefined =>
+        ["cold", this.confirm].includes(scratch.basis) ? request.imprint : [];
       const seen = await attempt({
         ...plan,
         probe: (context) =>
-          units === undefined ? runWholeCheck(context, repeat) : runUnits(context, units, this.options.jobs),
+          units === undefined ? runWholeCheck(context, repeat, imprint()) : runUnits(context, units, this.options.jobs),
       });
       return {
         ...identity,

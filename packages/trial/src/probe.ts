@@ -6,8 +6,12 @@ import { inspectFailedBuild } from "./inspect.ts";
 import type { Scratch } from "./scratch/scratch.ts";
 import type { StepResult } from "./step.ts";
 import { removeTestReports } from "./test-reports.ts";
+import { imprintsOf } from "./units/imprints.ts";
 
-export type Observation = Pick<Trial, "outcome" | "steps" | "runs" | "compiled" | "units" | "unbuilt" | "read">;
+export type Observation = Pick<
+  Trial,
+  "outcome" | "steps" | "runs" | "compiled" | "units" | "unbuilt" | "read" | "sources" | "imprints"
+>;
 
 export interface ProbeContext {
   /** It holds the tree already. */
@@ -18,7 +22,11 @@ export interface ProbeContext {
 }
 
 /** Configure, build, then test `repeat` times. Nothing is tested after a failed build: an old program would run. */
-export async function runWholeCheck(context: ProbeContext, repeat: number): Promise<Observation> {
+export async function runWholeCheck(
+  context: ProbeContext,
+  repeat: number,
+  imprint: readonly string[] = [],
+): Promise<Observation> {
   const { scratch, logDir } = context;
   const results: StepResult[] = [];
   for (const name of scratch.built === undefined ? (["configure", "build"] as const) : []) {
@@ -28,8 +36,8 @@ export async function runWholeCheck(context: ProbeContext, repeat: number): Prom
     results.push(result);
     if (result.fault !== undefined || (name === "configure" && result.failures.length > 0)) return observe(results);
     if (result.failures.length === 0) continue;
-    const { failures, compiled } = await inspectFailedBuild(scratch, result.failures);
-    return { ...observe(results), outcome: { status: "fail", failures }, compiled };
+    const { failures, ...inspected } = await inspectFailedBuild(scratch, result.failures);
+    return { ...observe(results), outcome: { status: "fail", failures }, ...inspected };
   }
   scratch.built = context.revision;
 
@@ -40,7 +48,8 @@ export async function runWholeCheck(context: ProbeContext, repeat: number): Prom
     if (result !== undefined) results.push(result);
     if (result?.fault !== undefined) break;
   }
-  return observe(results);
+  const seen = observe(results);
+  return seen.outcome.status === "pass" ? { ...seen, imprints: await imprintsOf(scratch, imprint) } : seen;
 }
 
 export function observe(results: readonly StepResult[]): Observation {

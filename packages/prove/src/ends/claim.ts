@@ -1,10 +1,8 @@
-import { describeFailure, failureKey, presence } from "@loadbearing/diagnostics";
+import { describeFailure, failureKey } from "@loadbearing/diagnostics";
 import type { Check, Failure, Trial } from "@loadbearing/model";
 import { matchingFailures } from "@loadbearing/trial";
 import { beyondChance, countsOf, isIntermittent } from "./chance.ts";
-
-/** Old path → new path. */
-export type Renames = ReadonlyMap<string, string>;
+import { presenceIn, type Renames } from "./presence.ts";
 
 export interface Doubt {
   failure: Failure;
@@ -44,10 +42,10 @@ export async function compareEnds(check: Check, before: Trial, after: Trial, rul
   const [old, now] = [before.outcome.failures, after.outcome.failures];
   const introduced = now.filter((failure) => !isAmong(failure, old, renames));
   const gone = old.filter((failure) => !isAmong(failure, now, renames));
-  const notReached = gone.filter((failure) => presence(failure, after, renames) !== "absent");
+  const notReached = gone.filter((failure) => presenceIn(failure, before, after, renames) !== "absent");
 
   const named = await matchingFailures(now, rules.allowFailure);
-  const allowed = named.filter((failure) => presence(failure, before, renames) !== "absent");
+  const allowed = named.filter((failure) => presenceIn(failure, after, before, renames) !== "absent");
   const flaky = now.filter((failure) => {
     const counts = countsOf(failure, after);
     const isWorse = before.runs.length > 0 && beyondChance(counts, countsOf(failure, before));
@@ -90,7 +88,7 @@ export async function compareEnds(check: Check, before: Trial, after: Trial, rul
     remaining: now.filter((failure) => !introduced.includes(failure)),
     introduced,
     notReached,
-    uncovered: introduced.filter((failure) => presence(failure, before, renames) === "not-reached"),
+    uncovered: introduced.filter((failure) => presenceIn(failure, after, before, renames) === "not-reached"),
   };
 }
 
