@@ -28,9 +28,9 @@ export function watchOutput({ failOn, passOn }: Pick<Check, "failOn" | "passOn">
         run.cases.push({ name, status: message === undefined ? "pass" : "fail" });
         if (message !== undefined) run.failures.push({ kind: "test", test: name, message });
       };
-      if (forbidden !== undefined) judge(`output lacks /${failOn}/`, offendingLine);
+      if (forbidden !== undefined) judge(`--fail-on /${failOn}/`, offendingLine);
       if (required !== undefined)
-        judge(`output has /${passOn}/`, sawRequired ? undefined : "no line of the output matches");
+        judge(`--pass-on /${passOn}/`, sawRequired ? undefined : "no line of the output matches");
       return run;
     },
   };
