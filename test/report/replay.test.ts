@@ -125,7 +125,7 @@ test("secrets and the home folder are in no output, and a replay puts in the rev
     state: "broken\n",
     "loadbearing.toml": `[check.default]
 env = { DEPLOY_KEY = "from-the-config" }
-test = "'${ada}/tool' from-the-shell && DB_PASSWORD=in-a-command env && grep -q fixed state"`,
+test = "'${ada}/tool' from-the-shell && DB_PASSWORD=in-a-command printenv API_TOKEN DEPLOY_KEY DB_PASSWORD && grep -q fixed state"`,
   });
   project.write({ state: `fixed by ${ada}\n`, "key.bin": "\0from-the-shell\0" });
   const out = tempDir();
@@ -134,8 +134,13 @@ test = "'${ada}/tool' from-the-shell && DB_PASSWORD=in-a-command env && grep -q 
   const { stdout } = await loadbearing(project.dir, ["prove", ...files], { env });
   const json = await loadbearing(project.dir, ["prove", "--json"], { env });
   const [markdown, html, junit, bundle] = files.filter((_, n) => n % 2 === 1).map((file) => readFileSync(file));
+  // By then neither the environment nor the saved result tells what the secrets were.
+  const later = ["report", "-", "--markdown", "-", "--bundle", "later"];
+  const again = await loadbearing(out, later, { input: json.stdout, env: { ...env, API_TOKEN: "" } });
+  expect(again.stdout).toContain("the test log</summary>");
 
-  const outputs = [stdout, json.stdout, markdown, html, junit, gunzipSync(bundle)].map(String);
+  const bundles = [bundle, readFileSync(join(out, "later"))].map((bytes) => gunzipSync(bytes));
+  const outputs = [stdout, json.stdout, again.stdout, markdown, html, junit, ...bundles].map(String);
   expect(outputs.map((text) => [ada, ...secrets].filter((value) => text.includes(value)))).toEqual(
     outputs.map(() => []),
   );

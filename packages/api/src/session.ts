@@ -3,8 +3,8 @@ import { relative, resolve } from "node:path";
 import { type Check, type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
 import { Lab, type LabOptions, resolveChecks } from "@loadbearing/trial";
 import { Workspace } from "@loadbearing/workspace";
+import { keepEvidence } from "./evidence/bundle.ts";
 import { type ReportFiles, reportPaths } from "./evidence/files.ts";
-import { keepTrees } from "./evidence/trees.ts";
 
 /** The real path of the folder that a job starts in. */
 export function startFolder(options: CommonOptions): string {
@@ -23,7 +23,7 @@ export async function withWorkspace<Value>(
   workspace.notWork.push(...reports.map(({ path }) => relative(workspace.root, path)));
   try {
     const value = await work(workspace);
-    if (isResult(value)) await keepTrees(workspace, value);
+    if (isResult(value)) await keepEvidence(workspace, value);
     return value;
   } catch (error) {
     if (!existsSync(workspace.git.dir)) throw new UsageError("The cache was deleted while this job ran. Run it again.");

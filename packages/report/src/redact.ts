@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import type { Check, Result } from "@loadbearing/model";
+import type { Result } from "@loadbearing/model";
 import { isObjectId } from "./bundle/limits.ts";
 import { evidenceOf } from "./provenance.ts";
 import { VOCABULARY } from "./schema.ts";
-import { findSecrets, type Secret } from "./secrets.ts";
+import { type Commands, findSecrets, type Secret } from "./secrets.ts";
 
 /** A shorter value is hidden only where it is a whole word, since it may well be a piece of another. */
 const DISTINCTIVE_LENGTH = 8;
@@ -42,10 +42,11 @@ export class Redactor {
 
   /** For this process's environment and the checks of a result. */
   static for(result: Result): Redactor {
-    return Redactor.forChecks(evidenceOf(result)?.checks ?? (result.command === "doctor" ? result.checks : []));
+    const checks = evidenceOf(result)?.checks ?? (result.command === "doctor" ? result.checks : []);
+    return Redactor.forChecks("link" in result ? [{ env: {}, build: result.link.command }] : checks);
   }
 
-  static forChecks(checks: readonly Check[]): Redactor {
+  static forChecks(checks: readonly Commands[]): Redactor {
     return new Redactor(findSecrets(process.env, checks), homeFolders());
   }
 
@@ -57,6 +58,14 @@ export class Redactor {
   /** For what a replay needs back exactly, as `restore` gives it. */
   reversibly(text: string): string {
     return this.#hide(text, () => mark("HOME"));
+  }
+
+  patch(patch: Buffer): Buffer {
+    return Buffer.from(this.reversibly(patch.toString("latin1")), "latin1");
+  }
+
+  get knowsSecrets(): boolean {
+    return this.#secrets.length > 0;
   }
 
   /** JSON data with every string hidden, but for the words and ids that give a result its structure. */

@@ -14,6 +14,8 @@ const ASSIGNMENT = /(?<![\w-])(?:-D|--)?([A-Za-z_][\w-]*)(?::[A-Z]+)?=(?:'([^']*
 
 const URL_PASSWORD = /\b[a-z][\w+.-]{0,20}:\/\/[^\s/:@]*:([^\s/@$]+)@/gi;
 
+export type Commands = Pick<Check, "env" | "configure" | "build" | "test" | "launcher" | "testLauncher">;
+
 export interface Secret {
   /** The variable that holds it. */
   name: string;
@@ -26,7 +28,7 @@ export function looksSecret(name: string): boolean {
 }
 
 /** The secrets of our environment, and those that the checks set or spell out. */
-export function findSecrets(environment: NodeJS.ProcessEnv, checks: readonly Check[]): Secret[] {
+export function findSecrets(environment: NodeJS.ProcessEnv, checks: readonly Commands[]): Secret[] {
   const variables = [environment, ...checks.map((check) => check.env)].flatMap((env) =>
     Object.entries(env).map(([name, value = ""]) => ({ name, value })),
   );

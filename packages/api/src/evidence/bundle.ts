@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import type { Result } from "@loadbearing/model";
 import { type Bundle, evidenceOf, Redactor } from "@loadbearing/report";
-import { logPathsIn, LONGEST_LOG, readLog } from "./logs.ts";
-import { recallTrees } from "./trees.ts";
+import type { Workspace } from "@loadbearing/workspace";
+import { keepRedactedLogs, logPathsIn, LONGEST_LOG, readLog } from "./logs.ts";
+import { keepTrees, recallTrees } from "./trees.ts";
 
 /** What all the logs of a bundle may take together. */
 const LOG_BUDGET = 64 * 2 ** 20;
@@ -26,12 +27,18 @@ export async function gatherBundle(result: Result): Promise<Bundle> {
   const renamed = JSON.stringify(result, (_, value: unknown) =>
     typeof value === "string" ? (names.get(value) ?? value) : value,
   );
-  const hide = (patch: Buffer): Buffer => Buffer.from(redactor.reversibly(patch.toString("latin1")), "latin1");
   return {
     result: redactor.data(JSON.parse(renamed) as Result),
     checks: redactor.data(evidenceOf(result)?.checks ?? [], "reversibly"),
-    change: change === undefined ? undefined : hide(change),
-    trees: trees.map((recipe) => ({ ...recipe, patch: hide(recipe.patch) })),
+    change: change === undefined ? undefined : redactor.patch(change),
+    trees: trees.map((recipe) => ({ ...recipe, patch: redactor.patch(recipe.patch) })),
     logs,
   };
+}
+
+/** Leaves in the cache what reports and bundles of a result will need once its job has ended. */
+export async function keepEvidence(workspace: Workspace, result: Result): Promise<void> {
+  const redactor = Redactor.for(result);
+  await keepTrees(workspace, result, redactor);
+  await keepRedactedLogs(result, redactor);
 }

@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { accessSync, closeSync, constants, lstatSync, openSync, rmSync, statSync } from "node:fs";
+import { rename, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { codeOf, type CommonOptions, messageOf, UsageError } from "@loadbearing/model";
 
@@ -53,6 +55,13 @@ export function cannotWrite(flag: string, path: string, error: unknown): UsageEr
   };
   const cause = causes[codeOf(error) ?? ""] ?? messageOf(error);
   return new UsageError(`Cannot write ${flag} to ${path}: ${cause}. Name another file.`);
+}
+
+/** For a file of the cache, which another run may be reading. */
+export async function replaceFile(path: string, content: string | Buffer): Promise<void> {
+  const draft = `${path}.${randomUUID()}`;
+  await writeFile(draft, content);
+  await rename(draft, path);
 }
 
 function probe(path: string): void {

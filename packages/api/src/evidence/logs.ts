@@ -1,9 +1,26 @@
-import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { cacheRoot } from "@loadbearing/exec";
+import type { Result } from "@loadbearing/model";
+import { hiddenNames, type Redactor } from "@loadbearing/report";
+import { replaceFile } from "./files.ts";
+
+const REDACTED = ".redacted";
 
 /** Of a longer log, the start and the end are kept. */
 export const LONGEST_LOG: number = 4 * 2 ** 20;
+
+/**
+ * Writes a redacted copy beside each log that has a secret. A report made later, from a saved result or in another
+ * shell, no longer knows the values to look for.
+ */
+export async function keepRedactedLogs(result: Result, redactor: Redactor): Promise<void> {
+  for (const named of redactor.knowsSecrets ? logPathsIn(result) : []) {
+    const log = readLog(named) ?? "";
+    const redacted = redactor.text(log);
+    if (hiddenNames(redacted).length > hiddenNames(log).length) await replaceFile(named + REDACTED, redacted);
+  }
+}
 
 /**
  * A log that a result names. A saved result may be someone else's and name any file, so only logs in our own cache
@@ -11,10 +28,10 @@ export const LONGEST_LOG: number = 4 * 2 ** 20;
  */
 export function readLog(named: string, limit = LONGEST_LOG): string | undefined {
   try {
-    const path = realpathSync(named.replace(/^~(?=\/)/, () => homedir()));
+    const log = realpathSync(named.replace(/^~(?=\/)/, () => homedir()));
+    if (!log.startsWith(`${realpathSync(cacheRoot())}/`) || !log.endsWith(".log")) return undefined;
+    const path = existsSync(log + REDACTED) ? log + REDACTED : log;
     const stats = statSync(path);
-    if (!path.startsWith(`${realpathSync(cacheRoot())}/`) || !path.endsWith(".log") || !stats.isFile())
-      return undefined;
     if (stats.size <= limit) return readPiece(path, 0, stats.size);
     // Cut between lines, since half a secret would not be recognised.
     const half = Math.floor(limit / 2);

@@ -1,13 +1,12 @@
 // A job's trees end with its private repository. So that a bundle can be made later, as from a saved result, each tree
 // that a verdict rests on is kept in the cache as a patch against a commit that other clones have too.
-import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readFile, rename, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheFolder } from "@loadbearing/exec";
 import { type Result, UsageError } from "@loadbearing/model";
-import { changeOf, decisiveTrials, evidenceOf, isObjectId, type TreeRecipe } from "@loadbearing/report";
+import { changeOf, decisiveTrials, evidenceOf, isObjectId, type Redactor, type TreeRecipe } from "@loadbearing/report";
 import type { Workspace } from "@loadbearing/workspace";
+import { replaceFile } from "./files.ts";
 
 /** Binary files go as text too: git would compress them, and then no secret in one could be found. */
 const EXACT = ["--text", "-U0"];
@@ -15,10 +14,16 @@ const READABLE = ["-U3"];
 
 type Route = Omit<TreeRecipe, "patch">;
 
-export async function keepTrees(workspace: Workspace, result: Result): Promise<void> {
+export async function keepTrees(workspace: Workspace, result: Result, redactor: Redactor): Promise<void> {
+  const keep = async (route: Route, form: string[]): Promise<void> => {
+    const path = pathOf(route, form);
+    // One that an earlier run kept may hide secrets that only that run knew.
+    const patch = await readFile(path).catch(() => diff(workspace, route, form));
+    if (patch !== undefined) await replaceFile(path, redactor.patch(patch));
+  };
   const change = routeOfChange(result);
-  for (const route of routesOf(result)) await keep(workspace, route, EXACT);
-  if (change !== undefined) await keep(workspace, change, READABLE);
+  for (const route of routesOf(result)) await keep(route, EXACT);
+  if (change !== undefined) await keep(change, READABLE);
 }
 
 export async function recallTrees(result: Result): Promise<{ trees: TreeRecipe[]; change: Buffer | undefined }> {
@@ -51,16 +56,18 @@ function routeOfChange(result: Result): Route | undefined {
   return isObjectId(from) && isObjectId(tree) ? { from, tree } : undefined;
 }
 
-async function keep(workspace: Workspace, route: Route, form: string[]): Promise<void> {
-  const path = pathOf(route, form);
-  if (existsSync(path)) return;
-  const diff = ["diff-tree", "-p", "--find-renames", "--full-index", ...form, route.from, route.tree];
-  const { exitCode, stdout } = await workspace.git.attempt(diff);
-  // A partial clone may lack a file. That spoils only a bundle, which will say so.
-  if (exitCode !== 0) return;
-  const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, stdout);
-  await rename(draft, path);
+/** A partial clone may lack a file. That spoils only a bundle, which will say so. */
+async function diff({ git }: Workspace, { from, tree }: Route, form: string[]): Promise<Buffer | undefined> {
+  const { exitCode, stdout } = await git.attempt([
+    "diff-tree",
+    "-p",
+    "--find-renames",
+    "--full-index",
+    ...form,
+    from,
+    tree,
+  ]);
+  return exitCode === 0 ? stdout : undefined;
 }
 
 function recall(route: Route, form: string[]): Promise<Buffer> {
