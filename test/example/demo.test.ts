@@ -23,7 +23,7 @@ test("the demo shows the known answers, and leaves only the project that --keep 
   const project = join(cwd, "my strata");
   expect(result).toMatchObject({ command: "demo", verdict: "shown", kept: project });
   expect(status).toBe(0);
-  expect(result.steps.map((step) => step.result.verdict)).toEqual(["proven", "pass", "load-bearing"]);
+  expect(result.steps.map((step) => step.result.verdict)).toEqual(["proven", "pass", "load-bearing", "found"]);
   expect([readdirSync(temp), readdirSync(cache)]).toEqual([[], []]);
   expect(sh(project, "git status --porcelain")).toBe("");
 

@@ -1,5 +1,6 @@
 import { CASES } from "@loadbearing/example";
 import type { CheckOptions, DemoStep } from "@loadbearing/model";
+import { bisect } from "../bisect.ts";
 import { check } from "../check.ts";
 import { prove } from "../prove.ts";
 import { symbolsPull } from "../symbols.ts";
@@ -12,7 +13,7 @@ export interface Stop {
   run: (options: CheckOptions) => Promise<{ result: DemoStep["result"]; isKnown: boolean }>;
 }
 
-const { missingInstance } = CASES;
+const { missingInstance, twoRegressions } = CASES;
 const { member, target, symbol } = missingInstance;
 const CHECK = missingInstance.plain.name;
 const FIX = `patches/${missingInstance.fix}`;
@@ -56,6 +57,19 @@ export const TOUR: Stop[] = [
       });
       const isMissed = result.members.some((one) => one.undefined.some(({ demangled }) => demangled === symbol));
       return { result, isKnown: result.verdict === "load-bearing" && isMissed };
+    },
+  },
+  {
+    title: `Later, ${twoRegressions.good} builds and ${twoRegressions.tag} does not. Which commits broke it?`,
+    args: ["bisect", "--good", twoRegressions.good, "--bad", twoRegressions.tag, "--check", CHECK],
+    async run(options) {
+      const result = await bisect({ ...options, good: twoRegressions.good, bad: twoRegressions.tag, check: [CHECK] });
+      const subjects = (culprits: readonly { subject: string }[]): string =>
+        culprits.map(({ subject }) => subject).join("\n");
+      return {
+        result,
+        isKnown: result.verdict === "found" && subjects(result.culprits) === subjects(twoRegressions.culprits),
+      };
     },
   },
 ];

@@ -1,3 +1,4 @@
+import type { BisectResult } from "./bisect.ts";
 import type { CheckResult } from "./check.ts";
 import type { ResultBase } from "./common.ts";
 import type { ProveResult } from "./prove.ts";
@@ -19,5 +20,5 @@ export interface DemoStep {
   title: string;
   /** What a user would type in the project's folder. */
   commandLine: string;
-  result: ProveResult | CheckResult | SymbolsPullResult;
+  result: ProveResult | CheckResult | SymbolsPullResult | BisectResult;
 }
