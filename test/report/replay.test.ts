@@ -119,7 +119,7 @@ test("a failure for another reason differs, and a check that cannot run decides 
 });
 
 test("secrets and the home folder are in no output, and a replay puts in the reviewer's own", async () => {
-  const [ada, bob] = [1, 2].map(() => tempDir({ tool: '#!/bin/sh\necho "$0 $*"; test "$1" != hidden' }));
+  const [ada, bob] = [1, 2].map(() => tempDir({ tool: '#!/bin/sh\necho "$0 $*"; test "$1" != unset_API_TOKEN' }));
   const secrets = ["from-the-shell", "from-the-config", "in-a-command"];
   const project = repo({
     state: "broken\n",

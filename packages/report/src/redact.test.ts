@@ -58,6 +58,11 @@ test.each([
   expect(redactor({}, {}, home).text(text)).toBe(hidden);
 });
 
+test("redacting again changes nothing", () => {
+  const hide = redactor({ PASSWORD: "PASSWORD" });
+  expect(hide.text(hide.text("a PASSWORD"))).toBe("a [hidden:PASSWORD]");
+});
+
 test("a command comes back with the values of whoever replays it", () => {
   const hidden = redactor({ API_TOKEN: "0123456789" }).reversibly("'/home/ada/run' 0123456789 ~ $HOME");
   expect(restore(hidden, { HOME: "/home/bob", API_TOKEN: "$&" })).toBe("'/home/bob/run' $& ~ $HOME");

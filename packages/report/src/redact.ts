@@ -30,6 +30,8 @@ export class Redactor {
     }
     const short = secrets.filter(({ value }) => value.length < SHORTEST);
     this.#secretPattern = anyOf([
+      // A text may be redacted twice, and a mark must survive that.
+      ...(secrets.length > 0 ? [HIDDEN.source] : []),
       ...longestFirst([...this.#names.keys()].filter((value) => value.length >= SHORTEST)).map((value) =>
         value.length >= DISTINCTIVE_LENGTH ? literal(value) : `(?<![A-Za-z\\d])${literal(value)}(?![A-Za-z\\d])`,
       ),
@@ -82,11 +84,14 @@ export class Redactor {
     return JSON.parse(JSON.stringify(data, hide)) as Data;
   }
 
+  #markFor(found: string): string {
+    const name = this.#names.get(found);
+    return name === undefined ? found : mark(name);
+  }
+
   #hide(text: string, home: (before: string, after: string) => string): string {
     const safe =
-      this.#secretPattern === undefined
-        ? text
-        : text.replaceAll(this.#secretPattern, (found) => mark(this.#names.get(found) ?? "SECRET"));
+      this.#secretPattern === undefined ? text : text.replaceAll(this.#secretPattern, (found) => this.#markFor(found));
     if (this.#homePattern === undefined) return safe;
     return safe.replaceAll(this.#homePattern, (found, at: number) =>
       home(safe.charAt(at - 1), safe.charAt(at + found.length)),

@@ -2,8 +2,6 @@ import { homedir } from "node:os";
 import type { ReplayRequest } from "@loadbearing/model";
 import { hiddenNames, restore } from "@loadbearing/report";
 
-const PLACEHOLDER = "hidden";
-
 /** The values that a bundle hides, taken from the environment of whoever replays it. */
 export class HiddenValues {
   readonly variables: ReplayRequest["variables"];
@@ -14,7 +12,7 @@ export class HiddenValues {
     const own = new Map(Object.entries({ ...process.env, HOME: homedir() }));
     const names = [...new Set(texts.flatMap(hiddenNames))];
     this.variables = names.map((name) => ({ name, isSet: Boolean(own.get(name)) }));
-    this.#values = Object.fromEntries(names.map((name) => [name, own.get(name) || PLACEHOLDER]));
+    this.#values = Object.fromEntries(names.map((name) => [name, own.get(name) || `unset_${name}`]));
   }
 
   get unset(): string[] {

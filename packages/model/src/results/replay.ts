@@ -49,7 +49,7 @@ export interface ReplayRequest {
   headline: string;
   /** As they will run, but that a value which the bundle hides stands as `[hidden:NAME]`. */
   checks: Check[];
-  /** The variables that fill those places. One that is not set is filled with the word `hidden`. */
+  /** The variables that fill those places. One that is not set is filled with the word `unset_NAME`. */
   variables: { name: string; isSet: boolean }[];
   /** The files that the bundle changes in the trees that it builds. They can run code too. */
   files: string[];

@@ -1,12 +1,15 @@
 import type { Result } from "@loadbearing/model";
 import type { Block } from "../document.ts";
 import type { Content } from "../markup.ts";
+import { bisectFigures } from "./bisect.ts";
 import { proveFigures } from "./prove.ts";
 import { pullFigures, whyFigures } from "./symbols.ts";
 
 /** What only a page can draw, and so no view describes. */
 export function figuresOf(result: Result): Content {
   switch (result.command) {
+    case "bisect":
+      return bisectFigures(result);
     case "prove":
       return proveFigures(result);
     case "symbols pull":

@@ -25,7 +25,7 @@ export function renderConsent(request: ReplayRequest, style: TerminalStyle): str
       items: variables.map(({ name, isSet }) =>
         isSet
           ? `[hidden:${name}] becomes your $${name}.`
-          : `[hidden:${name}] becomes the word "hidden". If the check needs the real value, set ${name} first.`,
+          : `[hidden:${name}] becomes the word unset_${name}. If the check needs the real value, set ${name} first.`,
       ),
     },
     { type: "list", title: `It changes ${count(files.length, "file")} before it builds`, items: files.map(code) },
