@@ -3,14 +3,13 @@ import {
   type CheckResult,
   type CheckVerdict,
   list,
-  shortId,
   type Trial,
   UsageError,
 } from "@loadbearing/model";
-import { loadCarry } from "@loadbearing/patch";
 import { type Lab, unmatchedTexts } from "@loadbearing/trial";
 import type { Revision, Workspace } from "@loadbearing/workspace";
 import { claimOutFolder } from "./out-folder.ts";
+import { chooseRevision } from "./revision.ts";
 import { startFolder, withLab } from "./session.ts";
 
 export interface CheckJobOptions extends CheckOptions {
@@ -80,21 +79,6 @@ function refuseWhatOutCannotHold({ checks }: Lab): void {
   const outside = checks[0]?.inputs.find((input) => input.startsWith(".."));
   if (outside !== undefined)
     throw new UsageError(`The input ${outside} would be written outside the --out folder. Leave out --out.`);
-}
-
-async function chooseRevision(
-  { workspace }: Lab,
-  options: CheckJobOptions,
-): Promise<{ revision: Revision; subject: string }> {
-  const carry = await loadCarry(workspace, options.carry ?? [], {});
-  const start = options.rev === undefined ? await workspace.workingTree() : await workspace.commit(options.rev);
-  const isNamed = options.rev !== undefined && !start.commit?.startsWith(options.rev);
-  const name =
-    options.rev === undefined ? "the working tree" : isNamed ? options.rev : `commit ${shortId(start.commit ?? "")}`;
-  const carried = await carry.applyTo(start.tree);
-  if (carried.status === "conflict") throw new UsageError(`--carry does not apply to ${name}: ${carried.reason}`);
-  const subject = carried.tree === start.tree ? name : `${name} with the carried changes`;
-  return { revision: { tree: carried.tree, commit: start.commit }, subject };
 }
 
 async function judge(

@@ -8,6 +8,7 @@ export { demo, type DemoOptions } from "./demo/demo.ts";
 export { doctor } from "./doctor.ts";
 export { checkReportFiles, type ReportFiles } from "./evidence/files.ts";
 export { init, type InitOptions } from "./init.ts";
+export * from "./isolate.ts";
 export { replay, type ReplayOptions } from "./replay/replay.ts";
 export { render, type RenderOptions, report, type ReportOptions, writeReports } from "./report.ts";
 export { prove, type ProveOptions } from "./prove.ts";

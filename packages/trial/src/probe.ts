@@ -52,15 +52,17 @@ export async function runWholeCheck(
   return seen.outcome.status === "pass" ? { ...seen, imprints: await imprintsOf(scratch, imprint) } : seen;
 }
 
-export function observe(results: readonly StepResult[]): Observation {
+export function outcomeOf(results: readonly StepResult[]): Outcome {
   const failures = uniqueFailures(results.flatMap((result) => result.failures));
   const fault = results.find((result) => result.fault !== undefined)?.fault;
-  const outcome: Outcome =
-    fault === undefined
-      ? { status: failures.length === 0 ? "pass" : "fail", failures }
-      : { status: "unusable", failures: [], fault: fault.kind, reason: fault.reason };
+  return fault === undefined
+    ? { status: failures.length === 0 ? "pass" : "fail", failures }
+    : { status: "unusable", failures: [], fault: fault.kind, reason: fault.reason };
+}
+
+export function observe(results: readonly StepResult[]): Observation {
   return {
-    outcome,
+    outcome: outcomeOf(results),
     steps: results.map((result) => result.record),
     runs: results
       .filter(({ record }) => record.name === "test")

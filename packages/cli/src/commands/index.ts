@@ -3,6 +3,7 @@ import { registerApply } from "./apply.ts";
 import { registerBisect } from "./bisect.ts";
 import { registerCheck } from "./check.ts";
 import { registerDemo } from "./demo.ts";
+import { registerFlags, registerGates, registerIsolate } from "./isolate.ts";
 import { registerReplay } from "./replay.ts";
 import { registerReport } from "./report.ts";
 import { registerProve } from "./prove.ts";
@@ -14,6 +15,9 @@ export const COMMANDS: ((program: Command) => void)[] = [
   // Proving and searching
   registerProve,
   registerBisect,
+  registerIsolate,
+  registerFlags,
+  registerGates,
   registerSymbols,
   // Building and patching
   registerCheck,

@@ -26,9 +26,9 @@ export interface UsedName {
   uses: NameUse[];
 }
 
-interface GatesResult<Command extends string> extends ResultBase<Command> {
-  /** Only set if the preprocessor could not read some unit, whose answer is then missing. */
-  verdict?: "inconclusive";
+interface GatesResult<Command extends string, Verdict = "surveyed"> extends ResultBase<Command> {
+  /** `inconclusive` if the preprocessor could not read some unit, whose answer is then missing. */
+  verdict: Verdict | "inconclusive";
   reason?: string;
   /** Such as "the working tree". */
   subject: string;
@@ -40,7 +40,7 @@ export interface GatesMacroResult extends GatesResult<"gates macro"> {
   sites: GateSite[];
 }
 
-export interface GatesDefinesResult extends GatesResult<"gates defines"> {
+export interface GatesDefinesResult extends GatesResult<"gates defines", "live" | "none-live"> {
   reference: string;
   other: string;
   /** The macros that `reference` defines and `other` does not. */

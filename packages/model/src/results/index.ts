@@ -2,6 +2,9 @@ import type { ApplyResult } from "./apply.ts";
 import type { BisectResult } from "./bisect.ts";
 import type { CheckResult } from "./check.ts";
 import type { DemoResult } from "./demo.ts";
+import type { FlagsResult } from "./flags.ts";
+import type { GatesDefinesResult, GatesMacroResult, GatesUsesResult } from "./gates.ts";
+import type { IsolateResult } from "./isolate.ts";
 import type { ProveResult } from "./prove.ts";
 import type { ReplayResult } from "./replay.ts";
 import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
@@ -28,7 +31,12 @@ export type Result =
   | CacheResult
   | DemoResult
   | DoctorResult
+  | FlagsResult
+  | GatesDefinesResult
+  | GatesMacroResult
+  | GatesUsesResult
   | InitResult
+  | IsolateResult
   | ProveResult
   | ReplayResult
   | SymbolsResult;

@@ -4,6 +4,9 @@ import { viewApply } from "./apply.ts";
 import { viewBisect } from "./bisect.ts";
 import { viewCheck } from "./check.ts";
 import { viewDemo } from "./demo.ts";
+import { viewFlags } from "./flags.ts";
+import { viewGatesDefines, viewGatesMacro, viewGatesUses } from "./gates.ts";
+import { viewIsolate } from "./isolate.ts";
 import { viewProve } from "./prove.ts";
 import { viewReplay } from "./replay.ts";
 import { viewCache, viewDoctor, viewInit } from "./setup.ts";
@@ -26,6 +29,16 @@ export function view(result: Result): Document {
       return viewDoctor(result);
     case "init":
       return viewInit(result);
+    case "flags":
+      return viewFlags(result);
+    case "gates defines":
+      return viewGatesDefines(result);
+    case "gates macro":
+      return viewGatesMacro(result);
+    case "gates uses":
+      return viewGatesUses(result);
+    case "isolate":
+      return viewIsolate(result);
     case "prove":
       return viewProve(result);
     case "replay":

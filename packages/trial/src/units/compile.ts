@@ -22,9 +22,8 @@ export async function compileInScratch(
   scratch: Scratch,
   unit: Unit,
   log: string,
-  slot = "",
 ): Promise<StepResult & { object: string }> {
-  const folder = digest([unit.source, unit.target, unit.output, slot]).slice(0, 16);
+  const folder = digest([unit.source, unit.target, unit.output]).slice(0, 16);
   const object = join(scratch.controlDir, "objects", folder, `${basename(unit.source)}.o`);
   const { exitCode, seconds } = await compileUnit(unit, scratch.runner(), { object, log });
   const record = { name: "build" as const, command: quoteAll(compileCommand(unit, object)), exitCode, seconds, log };

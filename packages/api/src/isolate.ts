@@ -1,0 +1,97 @@
+import { findFlags, findGates, findMissingDefines, findUses, isolateChange, type Question } from "@loadbearing/isolate";
+import {
+  type ChangeOptions,
+  type Check,
+  type CheckOptions,
+  type FlagsResult,
+  type GatesDefinesResult,
+  type GatesMacroResult,
+  type GatesUsesResult,
+  type IsolateResult,
+  type IsolateSettings,
+  UsageError,
+} from "@loadbearing/model";
+import { loadChange } from "@loadbearing/patch";
+import type { Lab } from "@loadbearing/trial";
+import { chooseRevision } from "./revision.ts";
+import { inLab, withLab, withWorkspace } from "./session.ts";
+
+export interface IsolateOptions extends CheckOptions, ChangeOptions, IsolateSettings {}
+
+/** What the jobs that look at the units of one tree accept. */
+export interface UnitOptions extends CheckOptions {
+  /** Left out: the working tree. */
+  rev?: string;
+  /** A compilation database to take the commands from. */
+  compileCommands?: string;
+}
+
+export interface FlagsOptions extends UnitOptions {
+  source: string;
+}
+
+export interface GatesMacroOptions extends UnitOptions {
+  name: string;
+}
+
+export interface GatesDefinesOptions extends UnitOptions {
+  reference: string;
+  other: string;
+  /** Only the macros that start with this. */
+  prefix?: string;
+}
+
+export interface GatesUsesOptions extends UnitOptions {
+  names: string[];
+}
+
+/** Compiles only the units that a change reaches, with and without each of its files. */
+export async function isolate(options: IsolateOptions = {}): Promise<IsolateResult> {
+  const { maxUnits = 1 } = options;
+  if (!Number.isInteger(maxUnits) || maxUnits < 1) throw new UsageError("--max-units must be a whole number from 1.");
+  return withUnitLab(options, async (lab) => isolateChange(lab, await loadChange(lab.workspace, options), options));
+}
+
+/** The fewest flags, taken from the build's other units, that make a source compile. */
+export function flags(options: FlagsOptions): Promise<FlagsResult> {
+  return ask(options, async (question, pathOf) => findFlags(question, await pathOf(options.source)));
+}
+
+/** Every conditional that tests a macro, and whether this configuration takes its branch. */
+export function gatesMacro(options: GatesMacroOptions): Promise<GatesMacroResult> {
+  return ask(options, (question) => findGates(question, options.name));
+}
+
+/** The macros that one header defines and another does not, and whether a live line uses them. */
+export function gatesDefines(options: GatesDefinesOptions): Promise<GatesDefinesResult> {
+  return ask(options, async (question, pathOf) => {
+    const [reference, other] = [await pathOf(options.reference), await pathOf(options.other)];
+    return findMissingDefines(question, { reference, other, prefix: options.prefix });
+  });
+}
+
+/** Where identifiers are used, and whether this configuration compiles those lines. */
+export function gatesUses(options: GatesUsesOptions): Promise<GatesUsesResult> {
+  return ask(options, (question) => findUses(question, options.names));
+}
+
+function ask<Value>(
+  options: UnitOptions,
+  work: (question: Question, pathOf: (typed: string) => Promise<string>) => Promise<Value>,
+): Promise<Value> {
+  return withUnitLab(options, async (lab) => {
+    const { revision, subject } = await chooseRevision(lab, options);
+    const { compileCommands, pathMap } = options;
+    return work({ lab, revision, subject, compileCommands, pathMap }, (typed) =>
+      lab.workspace.pathInTree(revision.tree, typed),
+    );
+  });
+}
+
+/** With a compilation database, no check is looked for: only one that the options name is run. */
+function withUnitLab<Value>(options: UnitOptions, work: (lab: Lab) => Promise<Value>): Promise<Value> {
+  const { compileCommands, configure, config, check: names, env = {}, input = [], timeout, launcher } = options;
+  if (compileCommands === undefined || (configure ?? config ?? names) !== undefined) return withLab(options, work);
+  const check: Check = { name: "default", origin: "flags", env, testReports: [], inputs: input, timeout, launcher };
+  return withWorkspace(options, (workspace) => inLab(workspace, [check], options, work));
+}

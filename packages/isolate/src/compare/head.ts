@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { generatorsOf } from "@loadbearing/build";
+import { fromRoot } from "@loadbearing/trial";
+import { Includes } from "../reach/includes.ts";
+import type { Site } from "../stage/site.ts";
+import { type Configuration, configurationOf } from "./configuration.ts";
+
+/** The tree with the whole change, which every other is compared with. */
+export class Head {
+  readonly site: Site;
+  readonly includes: Includes;
+  readonly mayBeRead: (path: string) => boolean;
+  /** Absolute. */
+  readonly #changed: string[];
+  /** The change could alter a generated file, so every tree has all of its own made. */
+  readonly #generatesAll: boolean;
+  readonly #configurations = new Map<Site, Configuration>();
+
+  private constructor(site: Site, includes: Includes, changed: string[], generatesAll: boolean) {
+    this.site = site;
+    this.includes = includes;
+    this.mayBeRead = includes.mayName();
+    this.#changed = changed;
+    this.#generatesAll = generatesAll;
+  }
+
+  /** `files` are the change's, from the root. */
+  static async survey(site: Site, files: readonly string[]): Promise<Head> {
+    const changed = files.map((file) => join(site.stage.scratch.root, file));
+    const generators = site.build === undefined ? [] : generatorsOf(site.build, site.units);
+    const feeding = new Set(generators.flatMap(({ output, inputs }) => [output, ...inputs]));
+    const sources = new Set(site.units.map(({ source }) => source));
+    // A generator may read more than it declares, so only a unit's own source is taken not to be its input.
+    let generatesAll = generators.length > 0 && changed.some((path) => !sources.has(path) || feeding.has(path));
+    let includes = generatesAll ? undefined : await Includes.scan(site);
+    generatesAll ||= includes?.readersOf(changed).some(({ output }) => feeding.has(output)) ?? false;
+    if (generatesAll) await site.generate(site.units);
+    if (generatesAll || includes === undefined) includes = await Includes.scan(site);
+    const head = new Head(site, includes, changed, generatesAll);
+    await head.configurationOf(site);
+    return head;
+  }
+
+  /** Call it before any unit's own files are generated there. */
+  async configurationOf(site: Site): Promise<Configuration> {
+    const known = this.#configurations.get(site.owner);
+    if (known !== undefined) return known;
+    await site.stage.enter(site);
+    const lost = site.build?.missing?.find((path) => this.#changed.includes(path));
+    if (lost !== undefined) {
+      const file = fromRoot(site.stage.scratch, lost);
+      site.fail({ kind: "configure", message: `No rule to make target '${file}'`, step: "build" });
+    }
+    if (this.#generatesAll) await site.generate(site.units);
+    const configuration = await configurationOf(site, this.mayBeRead);
+    this.#configurations.set(site, configuration);
+    return configuration;
+  }
+
+  isSource(path: string): boolean {
+    return this.site.units.some((unit) => unit.source === path);
+  }
+}

@@ -1,0 +1,154 @@
+/**
+ * Objects that differ need not differ in code. An added comment line moves `__LINE__`, every `assert` and the debug
+ * information; `__TIME__` and the seeds of link-time optimisation differ on every run. So where the bytes differ:
+ *
+ * 1. If the preprocessor gives the same tokens once those macros are masked, the code is the same.
+ * 2. Otherwise both sides are compiled again with them masked and without debug information, if they have any.
+ * 3. A difference that is left counts only if compiling one side twice gives the same bytes.
+ */
+import { groupFlags, isNvcc, languageOf, preprocess, type Unit } from "@loadbearing/build";
+import { groupBy, type IsolatedUnit } from "@loadbearing/model";
+import { digest } from "@loadbearing/trial";
+import { spacedTokens } from "../preprocessor/text.ts";
+import { readingOf } from "../reach/reading.ts";
+import { probeFile } from "../reach/search-path.ts";
+import type { Site } from "../stage/site.ts";
+import { compileAt, type Compiled, once } from "./compile.ts";
+
+export interface Side {
+  unit: Unit;
+  compiled: Compiled;
+}
+
+/** A unit that compiles on both sides. */
+export interface Twins {
+  with: Side;
+  without: Side;
+}
+
+type Finding = NonNullable<IsolatedUnit["object"]>;
+
+const ANY_LINE = "1999999973";
+const ANY_TIME = '"masked time"';
+/** A constant breaks code that pastes `__LINE__` into unique names, and a counter code that needs one name twice. */
+const LINE_MASKS = [ANY_LINE, "__COUNTER__", undefined];
+const MAY_SHOW_MASK = new RegExp(`${ANY_LINE}|${ANY_TIME}`);
+
+const RECORDS_POSITIONS =
+  /^(-g(?!encode|cc).*|-G|-lineinfo|--generate-line-info|-flto.*|--coverage|-fprofile-arcs|-ftest-coverage)$/;
+const MAKES_NO_CODE = /^(-[DUI]|-i(system|quote|dirafter|nclude|macros)|-W(?![ap],)|-w$|-pedantic|-fdiagnostics-)/;
+
+export async function compareObjects(head: Site, other: Site, all: readonly Twins[]): Promise<Map<Twins, Finding>> {
+  const findings = new Map<Twins, Finding>(all.map((twins) => [twins, "same"]));
+  const unequal = all.filter((twins) => twins.with.compiled.object !== twins.without.compiled.object);
+  const before = await tokensAt(
+    other,
+    unequal.map((twins) => twins.without.unit),
+  );
+  const after = await tokensAt(
+    head,
+    unequal.map((twins) => twins.with.unit),
+  );
+
+  /** Those that still differ, with the flags and the object that the control must repeat. */
+  const differing = new Map<Twins, { flags: string[]; compiled: Compiled }>();
+  let unsteady: Twins[] = [];
+  for (const [at, twins] of unequal.entries()) {
+    const [old, next] = [before[at], after[at]];
+    const hasSameTokens = old?.tokens !== undefined && old.tokens === next?.tokens;
+    if (hasSameTokens && codeFlags(twins.with.unit) === codeFlags(twins.without.unit)) {
+      findings.set(twins, "same-code");
+      continue;
+    }
+    differing.set(twins, { flags: twins.with.unit.flags, compiled: twins.with.compiled });
+    if (old?.isSteady && next?.isSteady && !twins.with.unit.flags.some((flag) => RECORDS_POSITIONS.test(flag)))
+      continue;
+    unsteady.push(twins);
+  }
+
+  for (const mask of LINE_MASKS) {
+    const requests = (side: keyof Twins): { unit: Unit; flags: string[] }[] =>
+      unsteady.map((twins) => ({ unit: twins[side].unit, flags: steadyFlags(head, twins, side, mask) }));
+    const [olds, asked] = [await compileAt(other, requests("without"), "lines masked"), requests("with")];
+    const nexts = await compileAt(head, asked, "lines masked");
+    unsteady = unsteady.filter((twins, at) => {
+      const [old, next] = [olds[at], nexts[at]];
+      if (old?.outcome.status !== "pass" || next?.outcome.status !== "pass") return true;
+      differing.set(twins, { flags: asked[at]?.flags ?? [], compiled: next });
+      if (old.object === next.object && differing.delete(twins)) findings.set(twins, "same-code");
+      return false;
+    });
+  }
+
+  // Whether a compiler repeats itself depends on its options, so the quickest unit stands for all that share them.
+  const quickestFirst = [...differing].sort(([, a], [, b]) => a.compiled.record.seconds - b.compiled.record.seconds);
+  const groups = [...groupBy(quickestFirst, ([twins, { flags }]) => codeFlags({ ...twins.with.unit, flags })).values()];
+  const samples = groups.flatMap((group) => group.slice(0, 1));
+  const requests = samples.map(([twins, { flags }]) => ({ unit: twins.with.unit, flags, again: true }));
+  for (const [at, control] of (await compileAt(head, requests, "control")).entries()) {
+    const repeats = control.object === samples[at]?.[1].compiled.object;
+    for (const [twins] of groups[at] ?? []) findings.set(twins, repeats ? "differs" : "unknown");
+  }
+  return findings;
+}
+
+function codeFlags(unit: Unit): string {
+  const flags = groupFlags(unit.flags).filter(([word = ""]) => !MAKES_NO_CODE.test(word));
+  return JSON.stringify([unit.driver, languageOf(unit), flags]);
+}
+
+function maskFlags({ stage }: Site, line: string | undefined): string[] {
+  const masks = {
+    __DATE__: '"Jan  1 1970"',
+    __TIME__: ANY_TIME,
+    __TIMESTAMP__: ANY_TIME,
+    "__builtin_LINE()": ANY_LINE,
+    ...(line === undefined ? {} : { __LINE__: line }),
+  };
+  const lines = Object.entries(masks).map(
+    ([name, value]) => `#undef ${name.replace("()", "")}\n#define ${name} ${value}\n`,
+  );
+  return ["-w", "-include", probeFile(stage, ".h", `#pragma GCC system_header\n${lines.join("")}`)];
+}
+
+/** An option that only one side has stays, as it is then the very difference. */
+function steadyFlags(site: Site, twins: Twins, side: keyof Twins, line: string | undefined): string[] {
+  const { unit } = twins[side];
+  const positional = (one: Side): string => one.unit.flags.filter((flag) => RECORDS_POSITIONS.test(flag)).join();
+  const drops = positional(twins.with) === positional(twins.without);
+  const kept = groupFlags(unit.flags).filter(([word = ""]) => !(drops && RECORDS_POSITIONS.test(word)));
+  return [...maskFlags(site, line), ...kept.flat(), ...(isNvcc(unit) ? [] : ["-frandom-seed=0"])];
+}
+
+interface Tokens {
+  /** Stands for them. Missing if the preprocessor failed, or if they pull in a file that it does not read. */
+  tokens?: string;
+  /** No line number or time is among them. */
+  isSteady: boolean;
+}
+
+async function tokensAt(site: Site, units: readonly Unit[]): Promise<Tokens[]> {
+  const { stage } = site;
+  let entered: Promise<void> | undefined;
+  const read = async (unit: Unit): Promise<Tokens> => {
+    await (entered ??= stage.enter(site));
+    const masked = { ...unit, flags: [...maskFlags(site, ANY_LINE), ...unit.flags] };
+    const runs = await preprocess(masked, stage.scratch.runner(), ["-E", "-P", unit.source]);
+    if (!runs?.every(({ exitCode, stdout }) => exitCode === 0 && stdout !== "")) return { isSteady: false };
+    // Bytes that are not UTF-8 all read alike.
+    const isWhole = !runs.some(({ stdout }) => /\.incbin|\.include|\ufffd/.test(stdout));
+    return {
+      tokens: isWhole ? digest(runs.map(({ stdout }) => digest(spacedTokens(stdout)))) : undefined,
+      isSteady: !runs.some(({ stdout }) => MAY_SHOW_MASK.test(stdout)),
+    };
+  };
+  const found = await stage.onCores(units, (unit) =>
+    once(
+      stage,
+      ["tokens", readingOf(site, unit).fingerprint],
+      () => read(unit),
+      ({ tokens }) => tokens !== undefined,
+    ),
+  );
+  return found.map(({ value }) => value);
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { Unit } from "@loadbearing/build";
+import type { Part } from "@loadbearing/patch";
+import type { Comparison } from "./compare/compare.ts";
+import { isFile } from "./paths.ts";
+import { branchesTaken, outlineOfFile } from "./preprocessor/branches.ts";
+import { directiveAt, type Outline } from "./preprocessor/outline.ts";
+import type { Site } from "./stage/site.ts";
+
+/** The hunks whose lines, old and new, the preprocessor leaves out of every unit that reads their file. */
+export async function compiledOutHunks(head: Site, whole: Comparison, hunks: readonly Part[]): Promise<Part[]> {
+  if (whole.leftOut.length > 0 || [head, whole.site].some(({ outcome }) => outcome.status !== "pass")) return [];
+  const { root } = head.stage.scratch;
+  const read = hunks.filter(({ file, line }) => line > 0 && whole.read.has(join(root, file)));
+  const unitsOf = (side: "with" | "without"): Unit[] => whole.units.flatMap((unit) => unit[side]?.unit ?? []);
+  const deadNow = await deadAt(head, unitsOf("with"), read, ({ file, newLines }) => [join(root, file), newLines]);
+  return deadAt(whole.site, unitsOf("without"), deadNow, ({ file, oldFile, oldLines }) => [
+    join(root, oldFile ?? file),
+    oldLines,
+  ]);
+}
+
+async function deadAt(
+  site: Site,
+  units: Unit[],
+  hunks: Part[],
+  placeOf: (hunk: Part) => [string, number[]],
+): Promise<Part[]> {
+  const here = hunks.filter((hunk) => placeOf(hunk)[1].length > 0);
+  if (here.length === 0) return hunks;
+  await site.stage.enter(site);
+  const paths = [...new Set(here.map((hunk) => placeOf(hunk)[0]))].filter(isFile);
+  const outlines = new Map(paths.map((path) => [path, outlineOfFile(path)]));
+  const isDead = (hunk: Part, isTaken: (path: string, branch: number) => boolean): boolean => {
+    const [path, lines] = placeOf(hunk);
+    const outline = outlines.get(path);
+    return (
+      lines.length === 0 || (outline !== undefined && areLeftOut(lines, outline, (branch) => isTaken(path, branch)))
+    );
+  };
+  const possible = hunks.filter((hunk) => isDead(hunk, (_, branch) => branch === 0));
+  if (!possible.some((hunk) => here.includes(hunk))) return possible;
+  const branches = await branchesTaken(site, paths, units);
+  if (branches.unanswered.length > 0 || branches.missingHeaders.length > 0) return [];
+  return possible.filter((hunk) =>
+    isDead(hunk, (path, branch) => branch === 0 || branches.takenIn(path).some((taken) => taken.has(branch))),
+  );
+}
+
+/** Each line is in a branch that is not taken, or is blank, or is the frame of such a branch that lies wholly among them. */
+export function areLeftOut(lines: readonly number[], outline: Outline, isTaken: (branch: number) => boolean): boolean {
+  const isDead = (line: number): boolean => !isTaken(outline.branches[line - 1] ?? 0);
+  const isAmongThem = (branch: number): boolean =>
+    !isTaken(branch) &&
+    outline.branches.every((own, at) => own !== branch || lines.includes(at + 1)) &&
+    outline.directives.some(({ opens, line }) => opens === branch && lines.includes(line));
+  const isFrame = (line: number): boolean => {
+    const { opens, closes } = directiveAt(outline, line) ?? {};
+    const branch = opens ?? closes;
+    return branch !== undefined && isAmongThem(branch);
+  };
+  const isBlank = (line: number): boolean => /^[\s\\]*$/.test(outline.code[line - 1] ?? "");
+  return lines.some(isDead) && lines.every((line) => isDead(line) || isBlank(line) || isFrame(line));
+}

@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import type { Unit } from "@loadbearing/build";
+import { failureKey } from "@loadbearing/diagnostics";
+import type { Subset } from "@loadbearing/minimize";
+import {
+  didYouMean,
+  type FlagsResult,
+  type FlagsVerdict,
+  list,
+  type Outcome,
+  type UnitFlags,
+  UsageError,
+} from "@loadbearing/model";
+import { fromRoot } from "@loadbearing/trial";
+import { compileAt } from "../compare/compile.ts";
+import { memo } from "../paths.ts";
+import { readUnits } from "../reach/reading.ts";
+import { type Question, withConfiguredTree } from "../stage/one-tree.ts";
+import type { Site } from "../stage/site.ts";
+import { choicesFor, type Edit, edited, targetsWith } from "./edits.ts";
+import { fewestEdits } from "./search.ts";
+
+/** From the weightiest. */
+const VERDICTS: FlagsVerdict[] = ["inconclusive", "not-found", "found", "compiles"];
+
+/** The fewest flags of the build's other units that make a source compile, for each target in which it fails. */
+export async function findFlags(question: Question, source: string): Promise<FlagsResult> {
+  const units = await withConfiguredTree(question, async (site) => {
+    const { scratch } = site.stage;
+    const own = site.units.filter((unit) => unit.source === join(scratch.root, source));
+    if (own.length === 0) {
+      const known = site.units.map((unit) => fromRoot(scratch, unit.source));
+      const next = didYouMean(source, known) || " Name a source of a target that it builds, not a header.";
+      throw new UsageError(`The check ${site.stage.check.name} does not compile ${source}.${next}`);
+    }
+    if (!(await site.generate(own))) throw await site.refusal();
+    const found: UnitFlags[] = [];
+    for (const unit of own) found.push(await searchUnit(site, unit));
+    return found;
+  });
+  const [weightiest] = units.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+  const joined = (field: "add" | "remove" | "from"): string[] => [...new Set(units.flatMap((unit) => unit[field]))];
+  return {
+    schema: 1,
+    command: "flags",
+    verdict: weightiest?.verdict ?? "inconclusive",
+    reason: weightiest?.reason,
+    basis: "cold",
+    subject: question.subject,
+    source,
+    add: joined("add"),
+    remove: joined("remove"),
+    from: joined("from"),
+    units,
+    notes: [],
+    evidence: question.lab.evidence(),
+  };
+}
+
+async function searchUnit(site: Site, unit: Unit): Promise<UnitFlags> {
+  const { root } = site.stage.scratch;
+  const choices = choicesFor(unit, [...site.units, ...(site.build?.otherUnits ?? [])]);
+  const editsOf = (subset: Subset): Edit[] => subset.flatMap((at) => choices.edits[at] ?? []);
+  const shown = ({ flag }: Edit): string =>
+    `${flag}/`
+      .replaceAll(`${root}/`, "")
+      .replace(/\/$/, "")
+      .replace(/^-I$|\0$/, "$&.")
+      .replaceAll("\0", " ");
+  const outcomes = new Map<string, Promise<Outcome>>();
+  const compile = (subset: Subset): Promise<Outcome> =>
+    memo(outcomes, subset.join(), async () => {
+      const edits = editsOf(subset);
+      const variant = { ...unit, flags: edited(unit, edits) };
+      const words = edits.map((edit) => `${edit.action === "add" ? "plus" : "less"} ${shown(edit)}`);
+      await readUnits(site, [variant]);
+      const purpose = words.length > 3 ? `${words.length} flags changed` : list(words) || `the flags of ${unit.target}`;
+      const [compiled] = await compileAt(site, [{ unit: variant }], purpose);
+      if (compiled === undefined) throw new Error(`${unit.source} was not compiled.`);
+      return compiled.outcome;
+    });
+
+  const control = await compile([]);
+  const nothing = { target: unit.target, failures: control.failures, add: [], remove: [], from: [], tried: 0 };
+  if (control.status === "pass") return { ...nothing, verdict: "compiles" };
+  if (control.status === "unusable") return { ...nothing, verdict: "inconclusive", reason: control.reason };
+  let fault: string | undefined;
+  const found = await fewestEdits(choices, async (subset) => {
+    const outcome = await compile(subset);
+    if (outcome.status === "unusable") fault = outcome.reason;
+    return outcome.status === "pass"
+      ? { passes: true }
+      : { passes: false, reasons: outcome.failures.map((failure) => failureKey(failure)) };
+  });
+  const tried = outcomes.size - 1;
+  if (found === undefined)
+    return { ...nothing, tried, verdict: fault === undefined ? "not-found" : "inconclusive", reason: fault };
+  const edits = editsOf(found);
+  const withAction = (action: Edit["action"]): string[] => edits.filter((edit) => edit.action === action).map(shown);
+  return {
+    ...nothing,
+    tried,
+    verdict: "found",
+    add: withAction("add"),
+    remove: withAction("remove"),
+    from: targetsWith(edits, choices.donors),
+  };
+}

@@ -1,0 +1,33 @@
+import type { GateSite, GatesMacroResult, SiteState } from "@loadbearing/model";
+import { type Question, withConfiguredTree } from "../stage/one-tree.ts";
+import { refuseNonIdentifiers, Survey } from "./survey.ts";
+
+/** Every conditional that tests a macro, and whether this configuration takes the branch that it opens. */
+export async function findGates(question: Question, name: string): Promise<GatesMacroResult> {
+  refuseNonIdentifiers([name]);
+  const tests = new RegExp(String.raw`\b${name}\b`);
+  const found = await withConfiguredTree(question, async (site) => {
+    const survey = await Survey.of(site);
+    const gates = survey.filesWith([name]).flatMap((path) =>
+      survey
+        .outline(path)
+        .directives.filter(({ opens, keyword, rest }) => opens !== undefined && keyword !== "else" && tests.test(rest))
+        .map((directive) => ({ path, ...directive })),
+    );
+    const branches = await survey.branchesOf([...new Set(gates.map(({ path }) => path))]);
+    const sites = gates.map(({ path, line, opens = 0, keyword, rest }): GateSite => ({
+      file: survey.nameOf(path),
+      line,
+      state: stateOf(branches.takenIn(path).map((taken) => taken.has(opens))),
+      text: `#${keyword} ${rest.replaceAll(/\s+/g, " ")}`,
+    }));
+    return { ...survey.findings(), sites };
+  });
+  return { command: "gates macro", subject: question.subject, name, ...found, evidence: question.lab.evidence() };
+}
+
+function stateOf(takenByEach: readonly boolean[]): SiteState {
+  if (takenByEach.length === 0) return "not-built";
+  if (!takenByEach.includes(true)) return "inactive";
+  return takenByEach.includes(false) ? "mixed" : "active";
+}

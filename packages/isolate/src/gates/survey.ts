@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Unit } from "@loadbearing/build";
+import { count, list, UsageError } from "@loadbearing/model";
+import { fromRoot } from "@loadbearing/trial";
+import { isCFamily, isFile, isUnder, memo } from "../paths.ts";
+import { type Branches, branchesTaken, outlineOfFile } from "../preprocessor/branches.ts";
+import type { Outline } from "../preprocessor/outline.ts";
+import { Includes } from "../reach/includes.ts";
+import type { Site } from "../stage/site.ts";
+
+export function refuseNonIdentifiers(names: readonly string[]): void {
+  const bad = names.find((name) => !/^[A-Za-z_]\w*$/.test(name));
+  if (bad !== undefined) throw new UsageError(`'${bad}' is not an identifier. Give a bare name, such as USE_HIP.`);
+}
+
+/** The C-family files of a configured tree, built or not, and what its preprocessor makes of them. */
+export class Survey {
+  readonly site: Site;
+  readonly notes: string[] = [];
+  /** Set once the preprocessor has failed to answer for some unit. */
+  doubt: string | undefined;
+  readonly #includes: Includes;
+  /** Absolute. */
+  readonly #files: string[];
+  readonly #outlines = new Map<string, Outline>();
+
+  private constructor(site: Site, includes: Includes, files: string[]) {
+    this.site = site;
+    this.#includes = includes;
+    this.#files = files;
+  }
+
+  static async of(site: Site): Promise<Survey> {
+    // The question is often put to a tree that does not build, so a generator that fails is no reason to stop.
+    await site.generate(site.units);
+    const includes = await Includes.scan(site);
+    const { root, checkout } = site.stage.scratch;
+    const tracked = (await checkout.git.fields(["ls-files", "-z", "--stage"])).filter((row) => row.startsWith("100"));
+    const own = tracked.map((row) => join(root, row.slice(row.indexOf("\t") + 1))).filter(isCFamily);
+    const read = includes.realFiles.filter((path) => isUnder(path, root) && !isUnder(path, join(root, ".git")));
+    return new Survey(site, includes, [...new Set([...own, ...read])].filter(isFile).sort());
+  }
+
+  /** The files in which any of the names stands as a word, if only in a comment. */
+  filesWith(names: readonly string[]): string[] {
+    const pattern = new RegExp(String.raw`\b(?:${names.join("|")})\b`);
+    return names.length === 0 ? [] : this.#files.filter((path) => pattern.test(readFileSync(path, "latin1")));
+  }
+
+  outline(path: string): Outline {
+    return memo(this.#outlines, path, () => outlineOfFile(path));
+  }
+
+  nameOf(path: string): string {
+    return fromRoot(this.site.stage.scratch, path);
+  }
+
+  mayRead(paths: readonly string[]): Unit[] {
+    return this.#includes.readersOf(paths);
+  }
+
+  async branchesOf(paths: readonly string[]): Promise<Branches> {
+    const units = this.mayRead(paths);
+    this.site.stage.status(`preprocessing ${count(units.length, "unit")}`);
+    const branches = await branchesTaken(this.site, paths, units);
+    const [first] = branches.unanswered;
+    if (first !== undefined) {
+      const source = this.nameOf(first.source);
+      const amount = count(branches.unanswered.length, "unit");
+      this.doubt = `The preprocessor gave no answer for ${amount}. To see why, run: loadbearing check --unit ${source}`;
+    }
+    if (branches.missingHeaders.length > 0) {
+      const some = list(branches.missingHeaders.slice(0, 5));
+      this.notes.push(`Some units include headers that were not found (${some}). Their macros count as undefined.`);
+    }
+    return branches;
+  }
+
+  /** The fields that every `gates` result has. */
+  findings(): { schema: 1; verdict: "surveyed" | "inconclusive"; reason?: string; notes: string[] } {
+    return {
+      schema: 1,
+      verdict: this.doubt === undefined ? "surveyed" : "inconclusive",
+      reason: this.doubt,
+      notes: this.notes,
+    };
+  }
+}

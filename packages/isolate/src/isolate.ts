@@ -1,0 +1,115 @@
+import { existsSync } from "node:fs";
+import { LauncherError } from "@loadbearing/exec";
+import type { Check, IsolatedCheck, IsolatedFile, IsolateResult, IsolateSettings } from "@loadbearing/model";
+import { type Change, splitChange } from "@loadbearing/patch";
+import type { Lab } from "@loadbearing/trial";
+import type { Workspace } from "@loadbearing/workspace";
+import { isolateCheck, type Subject } from "./isolate-check.ts";
+import { NamedDatabase } from "./stage/named-database.ts";
+import { Stage, steady } from "./stage/stage.ts";
+import { FILE_VERDICTS, VERDICTS } from "./verdicts.ts";
+
+/** Compiles the units that a change reaches, with and without each of its files, under each of the lab's checks. */
+export async function isolateChange(lab: Lab, change: Change, options: IsolateSettings): Promise<IsolateResult> {
+  const { workspace } = lab;
+  const { expectUntouched, maxUnits, compileCommands, pathMap } = options;
+  const [files, hunks, commit] = await Promise.all([
+    splitChange(workspace, change.base.tree, change.headTree, "file"),
+    splitChange(workspace, change.base.tree, change.headTree, "hunk"),
+    commitUnlikeAnyTree(workspace, change),
+  ]);
+  const paths = files.list.flatMap((part) => part.files);
+  const database =
+    compileCommands === undefined ? undefined : new NamedDatabase(workspace, compileCommands, pathMap, paths);
+  const subject = { change, files, hunks: hunks.list, maxUnits };
+  const checks: IsolatedCheck[] = [];
+  for (const check of lab.checks) checks.push(await recallOrIsolate(lab, check, subject, commit, database));
+
+  const [weightiest] = checks.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+  const where = checks.length > 1 && weightiest?.verdict !== "untouched" ? `${weightiest?.name}: ` : "";
+  return {
+    schema: 1,
+    command: "isolate",
+    verdict: weightiest?.verdict ?? "inconclusive",
+    reason: `${where}${weightiest?.reason}`,
+    basis: "cold",
+    change: change.summary,
+    options: { expectUntouched, maxUnits, compileCommands, pathMap },
+    files: files.list.flatMap(({ file }) => mergeFile(file, checks)),
+    checks,
+    notes: change.notes,
+    evidence: lab.evidence(),
+  };
+}
+
+/** What `--plan` can say without running anything. Which units a change reaches is known only after configuring. */
+export async function planIsolate(
+  lab: Lab,
+  change: Change,
+): Promise<{ files: string[]; leastConfigures: number; mostConfigures: number }> {
+  const { list } = await splitChange(lab.workspace, change.base.tree, change.headTree, "file");
+  const most = list.length === 1 ? 2 : list.length + 3;
+  const configuring = lab.checks.filter((check) => check.configure !== undefined).length;
+  return { files: list.map(({ file }) => file), leastConfigures: 2 * configuring, mostConfigures: most * configuring };
+}
+
+async function recallOrIsolate(
+  lab: Lab,
+  check: Check,
+  subject: Subject,
+  commit: string | undefined,
+  database: NamedDatabase | undefined,
+): Promise<IsolatedCheck> {
+  const { base, headTree } = subject.change;
+  const work = (): Promise<{ answer: IsolatedCheck; records: Stage["records"] }> =>
+    Stage.open({ lab, check, start: { tree: headTree, commit }, database }, async (stage) => ({
+      answer: await isolateCheck(stage, subject),
+      records: stage.records,
+    }));
+  try {
+    // A database's generated headers are the user's, and may have changed. Its units are still cached one by one.
+    if (database !== undefined) return (await work()).answer;
+    const seen = base.commit === undefined ? undefined : await lab.workspace.describe(base.commit);
+    const question = ["isolate", base.tree, headTree, seen, subject.maxUnits];
+    const { value, cached } = await lab.cached(steady(check), question, work, ({ records }) =>
+      records.every(({ outcome, steps }) => outcome.status !== "unusable" && steps.every(({ log }) => existsSync(log))),
+    );
+    if (cached) for (const record of value.records) lab.record({ ...record, cached: true });
+    return { ...value.answer, name: check.name };
+  } catch (error) {
+    if (!(error instanceof LauncherError)) throw error;
+    const doubt = { verdict: "inconclusive" as const, reason: error.message, units: [], failures: [] };
+    const files = subject.files.list.map(({ file }) => ({ file, ...doubt, compiledOut: [] }));
+    return { name: check.name, ...doubt, files, relinked: [], totalUnits: 0, leftOut: [] };
+  }
+}
+
+/**
+ * Builds often put `git describe --dirty` in a flag. With the base as `HEAD`, only the tree without the change would be
+ * clean, and every unit would seem to change. So `HEAD` is a child of the base that no tree equals.
+ */
+async function commitUnlikeAnyTree({ git, trees }: Workspace, { base }: Change): Promise<string | undefined> {
+  if (base.commit === undefined) return undefined;
+  const tree = await trees.edit(base.tree, [{ path: ".loadbearing", mode: "100644", content: new Uint8Array() }]);
+  const date = await git.text(["log", "-1", "--format=%cI", base.commit]);
+  const env = { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+  return git.text(["commit-tree", "-p", base.commit, "-m", "loadbearing isolate", tree], { env });
+}
+
+function mergeFile(name: string, checks: readonly IsolatedCheck[]): IsolatedFile[] {
+  const rows = checks.flatMap((check) =>
+    check.files.filter(({ file }) => file === name).map((row) => ({ check: check.name, row })),
+  );
+  const [first] = rows.toSorted((a, b) => FILE_VERDICTS.indexOf(a.row.verdict) - FILE_VERDICTS.indexOf(b.row.verdict));
+  if (first === undefined || rows.length === 1) return rows.map(({ row }) => row);
+  const reading = rows.filter(({ row }) => row.verdict !== "not-built");
+  return [
+    {
+      ...first.row,
+      reason: `${first.check}: ${first.row.reason}`,
+      units: rows.flatMap(({ check, row }) => row.units.map((unit) => ({ ...unit, check }))),
+      failures: rows.flatMap(({ check, row }) => row.failures.map((failure) => ({ ...failure, check }))),
+      compiledOut: first.row.compiledOut.filter((line) => reading.every(({ row }) => row.compiledOut.includes(line))),
+    },
+  ];
+}

@@ -1,0 +1,66 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { filesRead, type Unit } from "@loadbearing/build";
+import { findProgram } from "@loadbearing/exec";
+import { digest } from "@loadbearing/trial";
+import { contentOf, isFile, isUnder, memo, withRealPath } from "../paths.ts";
+import type { Site } from "../stage/site.ts";
+import { mentionsIn } from "./mentions.ts";
+import { searchPathOf } from "./search-path.ts";
+
+/** What a unit reads in one tree. */
+export interface Reading {
+  /** Those in the scratch tree. `undefined` if the compiler gave no list. */
+  files: Set<string> | undefined;
+  /** Stands for the command and for the content of all that it reads: while it is the same, so is the compile. */
+  fingerprint: string;
+}
+
+const readings = new WeakMap<Site, Map<Unit, Reading>>();
+
+export function commandOf({ driver, flags, source, directory }: Unit): string {
+  return JSON.stringify([driver, flags, source, directory]);
+}
+
+/** What `readUnits` found. */
+export function readingOf(site: Site, unit: Unit): Reading {
+  const reading = readings.get(site)?.get(unit);
+  if (reading === undefined) throw new Error(`${unit.source} has not been read ${site.label}.`);
+  return reading;
+}
+
+/** Asks the compiler what these units read. Their generated files must have been made. */
+export async function readUnits(site: Site, units: readonly Unit[]): Promise<void> {
+  const known = readings.get(site) ?? new Map<Unit, Reading>();
+  readings.set(site, known);
+  const unread = units.filter((unit) => !known.has(unit));
+  if (unread.length === 0) return;
+  const { stage } = site;
+  const { root } = stage.scratch;
+  await stage.enter(site);
+  const contents = new Map<string, string>();
+  const hiddenNames = new Map<string, string[]>();
+  const hiddenIn = (path: string): string[] =>
+    memo(hiddenNames, path, () => (isFile(path) ? mentionsIn(readFileSync(path, "latin1")).hidden : []));
+
+  await stage.onCores(unread, async (unit) => {
+    const listed = await filesRead(unit, stage.scratch.runner());
+    const folders = [unit.directory, ...((await searchPathOf(stage, unit))?.folders ?? [])];
+    const hidden = (listed ?? []).flatMap((path) =>
+      hiddenIn(path).flatMap((name) => [dirname(path), ...folders].map((folder) => resolve(folder, name))),
+    );
+    const files = listed && [...new Set([...listed, ...hidden.filter((path) => isUnder(path, root) && isFile(path))])];
+    const inputs = files?.map((path) => [path, memo(contents, path, () => contentOf(path))]) ?? site.tree;
+    known.set(unit, {
+      files: files && new Set(files.filter((path) => isUnder(path, root)).flatMap(withRealPath)),
+      fingerprint: digest([commandOf(unit), inputs, unit.driver.map((word) => stateOfProgram(word, unit, root))]),
+    });
+  });
+}
+
+function stateOfProgram(word: string, unit: Unit, root: string): unknown {
+  const path = findProgram(word.includes("/") ? resolve(unit.directory, word) : word);
+  if (path === undefined || isUnder(path, root)) return path && contentOf(path);
+  const { size, mtimeMs } = statSync(path);
+  return [path, size, mtimeMs];
+}

@@ -1,0 +1,87 @@
+import { basename, join } from "node:path";
+import { pathsNamedBy } from "@loadbearing/build";
+import { type FileVerdict, list } from "@loadbearing/model";
+import { fromRoot } from "@loadbearing/trial";
+import type { Comparison } from "./compare/compare.ts";
+import { areNone, type Configuration } from "./compare/configuration.ts";
+import type { Head } from "./compare/head.ts";
+import { isCFamily } from "./paths.ts";
+import type { Judgement } from "./verdicts.ts";
+
+const PROSE = /\.(md|rst|adoc)$|^(README|LICEN[SC]E|COPYING|NEWS|CHANGE(S|LOG)|AUTHORS)|^\.git/i;
+
+/** Who reads a changed file, in the head or in the tree without the change. */
+export class Readers {
+  readonly #head: Head;
+  readonly #configurations: Configuration[];
+  readonly #buildFiles: Set<string>;
+  readonly #sources: Set<string>;
+  readonly #namedByCheck: string[];
+  readonly #compiled: Set<string>;
+
+  constructor(head: Head, ours: Configuration, whole: Comparison) {
+    const { check, scratch } = head.site.stage;
+    const sites = [head.site, whole.site];
+    this.#head = head;
+    this.#configurations = [ours, whole.configuration];
+    this.#buildFiles = new Set(sites.flatMap(({ build }) => build?.buildFiles ?? []));
+    this.#sources = new Set(sites.flatMap(({ units }) => units.map(({ source }) => source)));
+    this.#namedByCheck = pathsNamedBy(check.build ?? "", scratch.root);
+    this.#compiled = head.includes.files;
+  }
+
+  /** Nothing is known to read it, not even perhaps. */
+  areNone(file: string): boolean {
+    const path = this.#pathOf(file);
+    const isNamed = this.#configurations.some(({ linked, readers }) => linked.has(path) || readers.has(path));
+    return (
+      !isNamed &&
+      !this.#buildFiles.has(path) &&
+      !this.#sources.has(path) &&
+      this.#head.includes.readersOf([path]).length === 0
+    );
+  }
+
+  /** The verdict of files without which nothing differs. `own` is missing if they needed no tree of their own. */
+  judge(files: readonly string[], own: Comparison | undefined): Judgement<FileVerdict> {
+    const paths = files.map((file) => this.#pathOf(file));
+    const { stage, build } = this.#head.site;
+    if (own !== undefined && own.units.length > 0) {
+      const isExact = own.units.every(({ object }) => object === "same");
+      const but = isExact ? "" : " but for line numbers, times and debug information";
+      return { verdict: "no-effect", reason: `The objects are the same${but}.` };
+    }
+    const steps = paths.flatMap((path) => this.#configurations.flatMap(({ readers }) => readers.get(path) ?? []));
+    const unrun = steps
+      .filter(({ output }) => !this.#compiled.has(output))
+      .map(({ output }) => fromRoot(stage.scratch, output));
+    const isBuildFile = paths.some((path) => this.#buildFiles.has(path));
+    if (!isBuildFile && (unrun.length > 0 || paths.some((path) => this.#namedByCheck.includes(path)))) {
+      const reader =
+        unrun.length > 0 ? `the step that makes ${list([...new Set(unrun)].slice(0, 3))}` : "the build command";
+      return {
+        verdict: "inconclusive",
+        reason: `No compiler reads it, but ${reader} does. Use prove, which runs the whole build.`,
+      };
+    }
+    if (steps.length > 0 && !isBuildFile)
+      return { verdict: "no-effect", reason: "A generator reads it, and the objects are the same." };
+    if (isBuildFile || (own !== undefined && !areNone(own.differences))) {
+      return { verdict: "no-effect", reason: "The build system reads it, and no unit or link command differs." };
+    }
+    if (build?.system === "database" && !paths.every((path) => isCFamily(path) || PROSE.test(basename(path)))) {
+      const reason =
+        "No compiler reads it, and a compilation database does not show what else does. Use --configure in its place.";
+      return { verdict: "inconclusive", reason };
+    }
+    const targets = (build?.otherUnits ?? [])
+      .filter(({ source }) => paths.includes(source))
+      .map(({ target }) => target);
+    const but = targets.length > 0 ? ` It belongs to ${list(targets)}, which the build command does not make.` : "";
+    return { verdict: "not-built", reason: `This configuration never reads it.${but}` };
+  }
+
+  #pathOf(file: string): string {
+    return join(this.#head.site.stage.scratch.root, file);
+  }
+}

@@ -1,0 +1,33 @@
+import { list, UsageError } from "@loadbearing/model";
+import type { Lab } from "@loadbearing/trial";
+import type { Revision } from "@loadbearing/workspace";
+import { NamedDatabase } from "./named-database.ts";
+import type { Site } from "./site.ts";
+import { Stage } from "./stage.ts";
+
+/** The tree that `flags` or `gates` is asked about. */
+export interface Question {
+  lab: Lab;
+  revision: Revision;
+  /** Such as "the working tree". */
+  subject: string;
+  compileCommands?: string;
+  pathMap?: string[];
+}
+
+/** Configures the tree under the lab's one check. */
+export function withConfiguredTree<Value>(question: Question, work: (site: Site) => Promise<Value>): Promise<Value> {
+  const { lab, revision, subject, compileCommands, pathMap } = question;
+  const [check, ...others] = lab.checks;
+  if (check === undefined || others.length > 0) {
+    const names = lab.checks.map(({ name }) => name);
+    throw new UsageError(`The answer is for one configuration. Choose it with --check: ${list(names, "or")}.`);
+  }
+  const database =
+    compileCommands === undefined ? undefined : new NamedDatabase(lab.workspace, compileCommands, pathMap);
+  return Stage.open({ lab, check, start: revision, database }, async (stage) => {
+    const site = await stage.configure(revision.tree, subject);
+    if (site.build === undefined) throw await site.refusal();
+    return work(site);
+  });
+}

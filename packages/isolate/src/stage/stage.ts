@@ -1,0 +1,144 @@
+import { existsSync, lstatSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Check, TrialRecord } from "@loadbearing/model";
+import { type Lab, mapOnCores, type Scratch } from "@loadbearing/trial";
+import type { Revision } from "@loadbearing/workspace";
+import type { NamedDatabase } from "./named-database.ts";
+import { Site } from "./site.ts";
+
+export interface StageSettings {
+  lab: Lab;
+  check: Check;
+  /** The first tree to be configured. Its commit is the scratch checkout's `HEAD` for every tree. */
+  start: Revision;
+  database?: NamedDatabase;
+}
+
+const steadyChecks = new WeakMap<Check, Check>();
+
+/** The check with its clock stopped, for CMake's timestamps and gcc's `__TIME__`. */
+export function steady(check: Check): Check {
+  const SOURCE_DATE_EPOCH = process.env.SOURCE_DATE_EPOCH ?? "1600000000";
+  const known = steadyChecks.get(check) ?? { ...check, env: { SOURCE_DATE_EPOCH, ...check.env } };
+  steadyChecks.set(check, known);
+  return known;
+}
+
+/**
+ * One scratch folder in which several configured trees take turns. Commands, generated files and objects all hold
+ * the folder's path, so trees can be compared only if they stood at the same one. What configuring a tree wrote is
+ * moved aside while another has its turn, so each is configured once, from nothing.
+ */
+export class Stage {
+  readonly lab: Lab;
+  readonly check: Check;
+  readonly scratch: Scratch;
+  readonly database: NamedDatabase | undefined;
+  /** What was run here, for the evidence. */
+  readonly records: Omit<TrialRecord, "number">[] = [];
+  readonly #checkOut: (tree: string) => Promise<void>;
+  readonly #sites = new Map<string, Site>();
+  readonly #aside = new Map<Site, string[]>();
+  #present: Site | undefined;
+  #untouchedTree: string | undefined;
+
+  private constructor(settings: StageSettings, scratch: Scratch, checkOut: (tree: string) => Promise<void>) {
+    this.lab = settings.lab;
+    this.check = scratch.check;
+    this.scratch = scratch;
+    this.database = settings.database;
+    this.#checkOut = checkOut;
+    this.#untouchedTree = settings.start.tree;
+  }
+
+  static open<Value>(settings: StageSettings, work: (stage: Stage) => Promise<Value>): Promise<Value> {
+    const { lab, check, start } = settings;
+    return lab.withTree({ check: steady(check), revision: start, basis: "cold" }, async (scratch, moveTo) => {
+      const stage = new Stage(settings, scratch, (tree) => moveTo({ tree, commit: start.commit }, "cold"));
+      await stage.#tidy();
+      try {
+        return await work(stage);
+      } finally {
+        scratch.distrust();
+        await stage.#tidy();
+      }
+    });
+  }
+
+  /** Configures a tree from nothing, unless that has been done. */
+  async configure(tree: string, label: string): Promise<Site> {
+    const known = this.#sites.get(tree);
+    if (known !== undefined) return known;
+    this.status(`${label}: configuring`);
+    await this.#vacate();
+    if (this.#untouchedTree !== tree) await this.#checkOut(tree);
+    this.#untouchedTree = undefined;
+    const site = (this.#present = new Site(this, tree, label));
+    this.#sites.set(tree, site);
+    await site.configure();
+    return site;
+  }
+
+  /** A tree that is known to be configured as `owner` is. */
+  share(tree: string, label: string, owner: Site): Site {
+    const site = this.#sites.get(tree) ?? new Site(this, tree, label, owner);
+    this.#sites.set(tree, site);
+    return site;
+  }
+
+  /** Puts a tree in place, as configuring left it. */
+  async enter(site: Site): Promise<void> {
+    if (this.#present === site) return;
+    await this.#vacate();
+    await this.#checkOut(site.tree);
+    for (const path of this.#aside.get(site.owner) ?? []) {
+      await rm(join(this.scratch.root, path), { recursive: true, force: true });
+      await move(join(this.#asideFolder(site), path), join(this.scratch.root, path));
+    }
+    this.#present = site;
+  }
+
+  onCores<Item, Value>(items: readonly Item[], work: (item: Item) => Promise<Value>): Promise<Value[]> {
+    return mapOnCores(items, this.lab.options.jobs, work);
+  }
+
+  status(text: string): void {
+    this.lab.options.onProgress?.({
+      type: "status",
+      text: this.lab.checks.length > 1 ? `${this.check.name}: ${text}` : text,
+    });
+  }
+
+  record(record: Omit<TrialRecord, "number" | "check" | "basis">): void {
+    const whole = { ...record, check: this.check.name, basis: "cold" as const };
+    this.records.push(whole);
+    this.lab.record(whole);
+  }
+
+  async #vacate(): Promise<void> {
+    const site = this.#present;
+    if (site === undefined) return;
+    this.#present = undefined;
+    const paths = (await this.scratch.checkout.strayPaths()).map((path) => path.replace(/\/$/, ""));
+    this.#aside.set(site.owner, paths);
+    for (const path of paths) await move(join(this.scratch.root, path), join(this.#asideFolder(site), path));
+  }
+
+  #asideFolder(site: Site): string {
+    return join(this.scratch.controlDir, "aside", site.owner.tree);
+  }
+
+  async #tidy(): Promise<void> {
+    for (const name of ["aside", "objects", "probes"]) {
+      await rm(join(this.scratch.controlDir, name), { recursive: true, force: true });
+    }
+  }
+}
+
+/** There is nothing to move for a tracked file that configuring deleted. */
+async function move(from: string, to: string): Promise<void> {
+  if (!existsSync(dirname(from)) || lstatSync(from, { throwIfNoEntry: false }) === undefined) return;
+  await mkdir(dirname(to), { recursive: true });
+  await rename(from, to);
+}
