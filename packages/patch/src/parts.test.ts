@@ -1,21 +1,13 @@
-import { Workspace } from "@loadbearing/workspace";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { filesOf, numbered, open } from "../../../test/apply/support.ts";
 import { repo } from "../../../test/support/repo.ts";
 import { loadChange, splitChange } from "./index.ts";
 
-const numbered = (count, edits = {}) =>
-  Array.from({ length: count }, (_, index) => edits[index + 1] ?? `line ${index + 1}\n`).join("");
-
 async function split(before, after, by = "hunk") {
-  const workspace = await Workspace.open(repo(before, after).dir);
-  onTestFinished(() => workspace.close());
+  const workspace = await open(repo(before, after).dir);
   const change = await loadChange(workspace, { change: "HEAD" });
   const parts = await splitChange(workspace, change.base.tree, change.headTree, by);
-  const filesWith = async (...indices) => {
-    const entries = await workspace.trees.list(await parts.treeWith(indices));
-    const blobs = await workspace.trees.read(entries.map((entry) => entry.id));
-    return Object.fromEntries(entries.map((entry, index) => [entry.path, blobs[index].toString("latin1")]));
-  };
+  const filesWith = async (...indices) => filesOf(workspace, await parts.treeWith(indices));
   return { ...parts, filesWith, names: parts.list.map((part) => `${part.file}:${part.line}`) };
 }
 

@@ -29,7 +29,9 @@ export async function patchFile(context: Context, target: Target): Promise<Outco
   const { action } = patch;
   const isRenamed = action === "rename" && files.get(from) === undefined;
   const current = action === "add" ? undefined : files.get(isRenamed ? path : from);
-  if (action !== "add" && current === undefined) {
+  // A notice from `diff -r` does not say whether the file is new.
+  const isNotice = patch.binary !== undefined && patch.oldId === undefined;
+  if (action !== "add" && current === undefined && !isNotice) {
     if (action === "delete") return wholly(target, "already-applied", noSuchFile(context, from));
     if (isCreation(patch)) return patchFile(context, { ...target, patch: { ...patch, action: "add" } });
     return wholly(target, "conflict", noSuchFile(context, from));

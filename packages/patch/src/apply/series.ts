@@ -21,8 +21,8 @@ export async function applySeries(
   base: string,
   options: ApplyOptions,
 ): Promise<Application> {
-  const { parts, files, remarks, revisitsFiles } = await run(workspace, patches, base, options);
-  if (!parts.every(isIn) && revisitsFiles && (await canBeUndone(workspace, patches, base, options))) {
+  const { parts, files, remarks, mayOverlap } = await run(workspace, patches, base, options);
+  if (!parts.every(isIn) && mayOverlap && (await canBeUndone(workspace, patches, base, options))) {
     const already = parts.map(({ file, line, patch, inputLine }): ApplyPart => ({
       file,
       line,
@@ -54,7 +54,7 @@ async function run(
   patches: readonly Patch[],
   base: string,
   options: ApplyOptions,
-): Promise<{ parts: ApplyPart[]; files: Files; remarks: Remarks; revisitsFiles: boolean }> {
+): Promise<{ parts: ApplyPart[]; files: Files; remarks: Remarks; mayOverlap: boolean }> {
   const files = await Files.open(workspace, base);
   const remarks = new Remarks();
   const parts: ApplyPart[] = [];
@@ -70,7 +70,7 @@ async function run(
     }
     remarks.include(context.remarks, patch.name);
   }
-  return { parts, files, remarks, revisitsFiles: new Set(paths).size < paths.length };
+  return { parts, files, remarks, mayOverlap: patches.length > 1 || new Set(paths).size < paths.length };
 }
 
 /**

@@ -18,20 +18,25 @@ export interface Origin {
 
 /** No header is longer than two paths, and the limit keeps the time for a line linear. */
 const LONGEST_HEADER = 10_000;
+const ONLY_IN_A_HEADER =
+  /^(similarity index \d+%|rename from \S+|(new|new file|deleted file) mode \d{6}|GIT binary patch)$/;
 const PART_OF_A_DIFF = /^(diff |Index: |={20}|Common subdirectories|-- ?$|$)/;
 
 export function parsePatch(text: Bytes, origin: Origin, remarks: Remarks): FilePatch[] {
   const lines = text.split("\n");
   const unterminated = lines.at(-1) !== "";
   if (!unterminated) lines.pop();
-  const files = new Scanner(lines, origin, remarks).scan();
-  if (unterminated) remarks.repairs.add("Added the missing final newline.");
+  const scanner = new Scanner(lines, origin, remarks);
+  const files = scanner.scan();
+  if (unterminated && scanner.endsInDiff) remarks.repairs.add("Added the missing final newline.");
   if (!isNewestFirst(files)) return files;
   remarks.repairs.add("Took its commits from last to first, as it lists the newest first.");
   return files.toSorted((a, b) => b.commit - a.commit);
 }
 
 class Scanner {
+  /** Whether the last line that was read belongs to a diff. */
+  endsInDiff = false;
   readonly #lines: Bytes[];
   readonly #origin: Origin;
   readonly #remarks: Remarks;
@@ -61,9 +66,10 @@ class Scanner {
       const margin = new Margin(this.#lines, at);
       const line = margin.line(at) ?? "";
       const isHeader = at >= this.#messageEnd && line.length < LONGEST_HEADER;
-      at =
-        (isHeader ? (this.#readFile(margin, at, line) ?? this.#readHunk(margin, at, line)) : undefined) ??
-        this.#readText(at, line);
+      const end = isHeader ? (this.#readFile(margin, at, line) ?? this.#readHunk(margin, at, line)) : undefined;
+      this.endsInDiff = end !== undefined;
+      if (end === undefined) this.#readText(at, line);
+      at = end ?? at + 1;
     }
     if (this.#proseLines.length > 0) {
       const numbers = this.#proseLines.slice(0, 8).map(String);
@@ -130,7 +136,7 @@ class Scanner {
     this.#remarks.repairs.add("Took the diff out of its Markdown fence.");
   }
 
-  #readText(at: number, line: Bytes): number {
+  #readText(at: number, line: Bytes): void {
     const [, marks, language = ""] = FENCE.exec(line) ?? [];
     if (marks !== undefined && !line.includes("`", marks.length)) {
       if (this.#fence === undefined) this.#fence = { marks, holdsDiff: /^(diff|patch|udiff)$/i.test(language) };
@@ -139,6 +145,11 @@ class Scanner {
     } else if (at < this.#messageEnd) {
       if (line.startsWith("@@ -"))
         this.#remarks.notes.add(`Left out the diff at line ${at + 1}, which is part of a commit message.`);
+    } else if (ONLY_IN_A_HEADER.test(line)) {
+      throw this.#error(
+        at,
+        "belongs to a file's header, but has come apart from its `diff --git` line. Join them again.",
+      );
     } else if (line.startsWith("Only in ")) {
       this.#remarks.notes.add(
         `Line ${at + 1} says ${JSON.stringify(showLine(line))}. That file is not in the diff; diff -N includes it.`,
@@ -154,7 +165,6 @@ class Scanner {
       if (this.#commit === 0 && this.#fence === undefined)
         this.#remarks.repairs.add("Left out the text around the diff.");
     }
-    return at + 1;
   }
 
   /** A + or - line outside any hunk is prose, or else a change that would be lost. */

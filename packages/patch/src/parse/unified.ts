@@ -115,17 +115,17 @@ function isSignature(margin: Margin, index: number, countsAreMet: boolean): bool
 function lengthWithoutProse(rows: readonly Row[], counted: number | undefined, inFence: boolean): number {
   if (counted === undefined && rows.some((row) => row.unsigned === "ellipsis")) return rows.length;
   const isBreak = (row: Row): boolean => row.unsigned === "blank" || row.unsigned === "ellipsis";
-  if (counted === undefined) return rows.findLastIndex((row) => !isBreak(row)) + 1;
-  const lastChange = rows.findLastIndex(
-    (row, position) =>
-      row.sign !== " " &&
-      (inFence || rows[position - 1]?.unsigned === "ellipsis" || !readsAsProse(row.sign + row.text)),
-  );
   const isRule = (row: Row): boolean => !inFence && /^---+\n$/.test(row.sign + row.text);
-  const end = rows.findIndex(
-    (row, position) => position >= counted && position > lastChange && (isBreak(row) || isRule(row)),
-  );
-  return end < 0 ? rows.length : end;
+  const isRealChange = (row: Row, position: number): boolean =>
+    row.sign !== " " && (inFence || rows[position - 1]?.unsigned === "ellipsis" || !readsAsProse(row.sign + row.text));
+  const { leading } = contextOf(rows);
+  const lastChange = Math.max(leading, rows.findLastIndex(isRealChange));
+  // With no counts to go by, the hunk is taken to end with as much context as it began with.
+  const earliest = counted === undefined ? lastChange + 1 + leading : Math.max(counted, lastChange + 1);
+  const end = rows.findIndex((row, position) => position >= earliest && (isBreak(row) || isRule(row)));
+  const kept = end < 0 ? rows : rows.slice(0, end);
+  if (counted === undefined) return kept.findLastIndex((row) => !isBreak(row)) + 1;
+  return Math.max(counted, kept.findLastIndex((row) => row.sign !== " " || !/^[ \t\r]*\n$/.test(row.text)) + 1);
 }
 
 function countSides(rows: readonly Row[]): Counts {

@@ -42,6 +42,14 @@ function gunzip(content: Buffer, name: string): Buffer {
  */
 export function clean(original: Bytes, remarks: Remarks): Bytes {
   let text = original;
+  if (!text.includes("\n") && text.includes("\r@@")) {
+    text = text.replaceAll("\r", "\n");
+    remarks.repairs.add("Turned its CR line endings into newlines.");
+  }
+  if (text.includes("\n@@") && !/[^ \r\n]\r?\n/.test(text)) {
+    text = text.replaceAll(/(?<! ) +(?=\r?\n|$)/g, "");
+    remarks.repairs.add("Removed the spaces that every line was padded with.");
+  }
   if (/(?:^|\n)[>\t]?(?:> | {2,8})?(?:\x1b\[[\d;]{0,20}m){1,4}(?:diff |@@ -)/.test(text) && !/^@@ -/m.test(text)) {
     text = text.replaceAll(/\x1b\[[\d;]*[mK]/g, "");
     remarks.repairs.add("Removed a terminal's colour codes.");

@@ -12,6 +12,7 @@ const TONES: Record<ApplyStatus, Tone> = {
 /** `--json` has them all. */
 const MOST_MISMATCHES = 5;
 const MOST_ROWS = 14;
+const COLUMN = 40;
 
 export function viewApply(result: ApplyResult): Document {
   const { parts, repairs, out, patchOut } = result;
@@ -64,10 +65,11 @@ function headline({ verdict, description, base, parts }: ApplyResult): string {
   if (verdict === "applied") return `Applied: all of ${description} fits ${base}.`;
   if (verdict === "already-applied") return `Already applied: ${base} has all of ${description}.`;
   const word = verdict === "partial" ? "Partial" : "Rejected";
+  const rest = verdict === "rejected" && failed.length < parts.length ? ", which already has the rest" : "";
   const share = `${failed.length} of ${count(parts.length, "part")}`;
   return failed.every((part) => part.status === "incomplete")
     ? `${word}: lines were left out of ${share} of ${description}.`
-    : `${word}: ${share} of ${description} did not apply to ${base}.`;
+    : `${word}: ${share} of ${description} did not apply to ${base}${rest}.`;
 }
 
 function howPlaced({ offset, fuzz, merged, fitsWith }: ApplyPart): string {
@@ -85,22 +87,31 @@ function sideBySide(part: ApplyPart): Block {
   const { expected = [], found = [], line = 1 } = part.mismatch ?? {};
   // A long hunk is shown from just above the first line that differs.
   const start = Math.max(0, expected.findIndex((text, row) => text !== found[row]) - 3);
-  // Tabs and trailing spaces are often the whole difference.
-  const visible = (text: string): string =>
-    text.replaceAll("\t", "→   ").replace(/(?<! ) +$/, (spaces) => "·".repeat(spaces.length));
   const rows = expected.slice(start, start + MOST_ROWS).map((text, position) => {
     const other = found[start + position];
-    const tone: Tone = text === other ? "quiet" : "bad";
-    return [
-      { text: `${line + start + position}${text === other ? "" : " !"}`, tone },
-      { text: visible(text), tone, code: true },
-      other === undefined ? "(end of file)" : { text: visible(other), tone, code: true },
-    ];
+    const number = `${line + start + position} ${text === other ? " " : "!"}`;
+    return [number, ...clip(visible(text), other === undefined ? "(end of file)" : visible(other))];
   });
-  return {
-    type: "table",
-    title: `${nameOf(part)}, at the place most like it`,
-    columns: ["line", "expected", "found"],
-    rows,
-  };
+  const table = [["line  ", "expected", "found"], ...rows];
+  const [numbers = 0, left = 0] = [0, 1].map((column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
+  const lines = table.map(
+    ([number = "", wanted = "", there]) => `${number.padStart(numbers)} ${wanted.padEnd(left)} | ${there}`,
+  );
+  return { type: "code", title: `${nameOf(part)}, at the place most like it`, text: lines.join("\n") };
+}
+
+/** Tabs and trailing spaces are often the whole difference. */
+function visible(text: string): string {
+  return text.replaceAll("\t", "→   ").replace(/(?<! ) +$/, (spaces) => "·".repeat(spaces.length));
+}
+
+/** Cuts two lines to a column's width, keeping their first difference in view. */
+function clip(a: string, b: string): string[] {
+  let shared = 0;
+  while (shared < a.length && a[shared] === b[shared]) shared++;
+  const from = a === b || shared < COLUMN - 8 ? 0 : shared - COLUMN / 2;
+  return [a, b].map((text) => {
+    const rest = from === 0 ? text : `…${text.slice(from)}`;
+    return rest.length > COLUMN ? `${rest.slice(0, COLUMN - 1)}…` : rest;
+  });
 }
