@@ -62,7 +62,7 @@ test("an interrupted demo leaves nothing behind", async () => {
 
 test("it names the tools that are missing, and how to get them", async () => {
   const cwd = tempDir();
-  const env = { PATH: pathWith("git", "ar", "nm", "ld", "make"), CXX: "" };
+  const env = { PATH: pathWith("git", "ar", "nm", "ld", "c++filt", "make"), CXX: "" };
   const { status, stderr } = await loadbearing(cwd, ["demo", "--keep", "strata"], { env });
   expect(stderr).toContain("The demo needs a C++ compiler and CMake");
   expect(stderr).toContain("sudo apt install g++ cmake");
@@ -71,7 +71,7 @@ test("it names the tools that are missing, and how to get them", async () => {
 });
 
 test("it refuses a CMake that is too old", async () => {
-  const PATH = pathWith("sh", "git", "c++", "ar", "nm", "ld", "make");
+  const PATH = pathWith("sh", "git", "c++", "ar", "nm", "ld", "c++filt", "make");
   writeFiles(PATH, { cmake: "#!/bin/sh\necho cmake version 3.9.6\n" });
   const { status, stderr } = await loadbearing(tempDir(), ["demo"], { env: { PATH } });
   expect(stderr).toContain("The demo needs CMake 3.21 or later, and this is 3.9.");

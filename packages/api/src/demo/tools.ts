@@ -20,7 +20,7 @@ const NEEDS: Need[] = [
     apt: "g++",
     dnf: "gcc-c++",
   },
-  { what: "binutils", isMet: () => ["ar", "nm", "ld"].every(has), apt: "binutils", dnf: "binutils" },
+  { what: "binutils", isMet: () => ["ar", "nm", "ld", "c++filt"].every(has), apt: "binutils", dnf: "binutils" },
   { what: "CMake", isMet: () => has("cmake"), apt: "cmake", dnf: "cmake" },
   { what: "make or Ninja", isMet: () => ["make", "gmake", "ninja"].some(has), apt: "make", dnf: "make" },
 ];
