@@ -16,8 +16,9 @@ export function startFolder(options: CommonOptions): string {
 export async function withWorkspace<Value>(
   options: CommonOptions & ReportFiles,
   work: (workspace: Workspace) => Promise<Value>,
+  open: (cwd: string) => Promise<Workspace> = (cwd) => Workspace.open(cwd),
 ): Promise<Value> {
-  const workspace = await Workspace.open(startFolder(options));
+  const workspace = await open(startFolder(options));
   // The reports of the last run are no part of the work that this one judges.
   const reports = reportPaths({ ...options, cwd: workspace.cwd });
   workspace.notWork.push(...reports.map(({ path }) => relative(workspace.root, path)));

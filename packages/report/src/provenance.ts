@@ -116,20 +116,41 @@ export function settingsText(check: Check): string {
 export interface Fact {
   name: string;
   value: string;
-  isId: boolean;
+  isCode: boolean;
 }
 
 /** Exactly what was judged. */
 export function subjectOf(result: Result): Fact[] {
   const change = changeOf(result);
-  const ids = {
-    "Base commit": change?.baseCommit,
-    "Base tree": change?.baseTree,
-    "Tree with the change": change?.headTree,
-    Tree: change === undefined && "tree" in result ? result.tree : undefined,
-  };
-  return [
-    ...(change === undefined ? [] : [{ name: "Change", value: change.description, isId: false }]),
-    ...Object.entries(ids).flatMap(([name, value]) => (typeof value === "string" ? { name, value, isId: true } : [])),
+  const facts = (isCode: boolean, values: Record<string, string | null | undefined | (string | null)[]>): Fact[] =>
+    Object.entries(values).flatMap(([name, value]) =>
+      [value].flat().flatMap((one) => (one ? { name, value: one, isCode } : [])),
+    );
+  const own = [
+    ...facts(false, { Change: change?.description }),
+    ...facts(true, {
+      "Base commit": change?.baseCommit,
+      "Base tree": change?.baseTree,
+      "Tree with the change": change?.headTree,
+      Tree: change === undefined && "tree" in result ? result.tree : undefined,
+    }),
   ];
+  if (result.command === "prove") {
+    const { carry, expect, allowFailure, repeat } = result.settings;
+    return [
+      ...own,
+      ...facts(false, { "On both sides": carry, "Test runs a trial": repeat > 1 ? String(repeat) : undefined }),
+      ...facts(true, { "Expected failure": expect, "Allowed failure": allowFailure }),
+    ];
+  }
+  if (result.command !== "bisect") return own;
+  const { good, bad, carry, keep, expect, findFix } = result.question;
+  return facts(true, {
+    "Good end": good?.commit ?? good?.name,
+    "Bad end": bad.commit ?? bad.name,
+    [findFix ? "Fix" : "Culprit"]: result.culprits.map(({ commit }) => commit),
+    Carried: carry,
+    Kept: keep,
+    "Expected failure": expect,
+  });
 }

@@ -40,15 +40,22 @@ function routesOf(result: Result): Route[] {
   const change = changeOf(result);
   const evidence = evidenceOf(result);
   const base = change?.baseCommit ?? change?.baseTree;
+  // A replay of isolate makes its other trees itself.
+  const trials = evidence === undefined || result.command === "isolate" ? [] : decisiveTrials(evidence);
   const wanted = [
-    ...(evidence === undefined ? [] : decisiveTrials(evidence)).map(({ tree, commit }) => ({
-      tree,
-      from: base ?? commit,
-    })),
+    ...trials.map(({ tree, commit, number }) => ({ tree, from: base ?? commit ?? tarballUnder(result, number) })),
     ...(change === undefined ? [] : [change.baseTree, change.headTree]).map((tree) => ({ tree, from: base })),
   ];
   const routes = wanted.filter((route): route is Route => isObjectId(route.tree) && isObjectId(route.from));
   return [...new Map(routes.map((route) => [route.tree, route])).values()];
+}
+
+/** The tree of the tarball that a trial of a bisection had, or had some hunks of. */
+function tarballUnder(result: Result, trial: number): string | undefined {
+  if (result.command !== "bisect") return undefined;
+  const point = result.steps.find((step) => step.trial === trial)?.point;
+  const whole = result.steps.find((step) => step.point === point && step.purpose !== "hunks");
+  return result.evidence.trials.find(({ number }) => number === whole?.trial)?.tree;
 }
 
 function routeOfChange(result: Result): Route | undefined {

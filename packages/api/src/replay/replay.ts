@@ -8,14 +8,19 @@ import {
   type ReplayResult,
   throwIfInterrupted,
   UsageError,
-  VERSION,
+  type Evidence,
+  type Result,
+  type Tool,
 } from "@loadbearing/model";
-import { type Bundle, evidenceOf, Redactor, viewSaved } from "@loadbearing/report";
+import { type Bundle, Redactor, viewSaved } from "@loadbearing/report";
 import { validateCheck } from "@loadbearing/trial";
+import { Workspace } from "@loadbearing/workspace";
 import { readSaved } from "../evidence/saved.ts";
 import { inLab, startFolder, withWorkspace } from "../session.ts";
 import { compareTools } from "./compare.ts";
 import { HiddenValues } from "./hidden.ts";
+import { prepareIsolate } from "./isolate.ts";
+import { importTarballs } from "./tarballs.ts";
 import { BundleTrees } from "./trees.ts";
 import { prepareTrials } from "./trials.ts";
 
@@ -25,55 +30,49 @@ export interface ReplayOptions
   /** The bundle. */
   file: string;
   /** Asked once. Unless it answers `true`, nothing from the bundle runs, and the replay ends with a `UsageError`. */
-  consent: (request: ReplayRequest) => boolean | Promise<boolean>;
+  consent?: (request: ReplayRequest) => boolean | Promise<boolean>;
 }
 
-const REPLAYABLE = ["prove", "isolate", "bisect", "check"];
+const REPLAYABLE = ["prove", "isolate", "bisect", "check"] as const;
+
+type Replayable = Extract<Result, { command: (typeof REPLAYABLE)[number] }>;
 
 /** Runs a bundle's decisive trials again in this repository, cold and never from the cache. */
 export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   const bundle = await readBundle(options);
-  const { result } = bundle;
-  const evidence = evidenceOf(result);
-  if (evidence === undefined || !REPLAYABLE.includes(result.command)) {
-    throw new UsageError(
-      `This is a bundle of ${result.command}, and only ${list(REPLAYABLE)} can be replayed. To read it, use: loadbearing report`,
-    );
-  }
-  const { headline } = viewSaved(result);
+  const recorded = asReplayable(bundle.result);
+  const { headline } = viewSaved(recorded);
+  const compileCommands = recorded.command === "isolate" ? recorded.options.compileCommands : undefined;
   const asShown = bundle.checks.map((check) => adapt(check, options));
-  const hidden = new HiddenValues([
-    JSON.stringify(asShown),
-    ...bundle.trees.map(({ patch }) => patch.toString("latin1")),
-  ]);
+  const patches = bundle.trees.map(({ patch }) => patch.toString("latin1"));
+  const hidden = new HiddenValues([JSON.stringify(asShown), ...patches]);
   const checks = hidden.inData(asShown);
-  checks.forEach(validateCheck);
+  // A compilation database stands in for the build command.
+  for (const check of checks) validateCheck({ ...check, build: check.build ?? compileCommands });
+  const hasTarballs = recorded.command === "bisect" && recorded.question.scope === "releases";
 
-  return withWorkspace(options, async (workspace) => {
+  const work = async (workspace: Workspace): Promise<ReplayResult> => {
+    if (hasTarballs) await importTarballs(workspace, recorded);
     const trees = new BundleTrees(workspace, bundle.trees, hidden);
-    const rerun = await prepareTrials(evidence, trees);
-    const request = { headline, checks: asShown, variables: hidden.variables, files: [...trees.changedFiles].sort() };
-    const isAgreed = await options.consent(request);
-    throwIfInterrupted(options.signal);
-    if (isAgreed !== true) {
-      throw new UsageError("Nothing was run, since the commands were not agreed to. Answer yes, or give --yes.");
-    }
+    const rerun = await (recorded.command === "isolate"
+      ? prepareIsolate(recorded, trees)
+      : prepareTrials(recorded.evidence, trees));
+    const files = [...trees.changedFiles].sort();
+    await requireConsent({ headline, checks: asShown, variables: hidden.variables, files, compileCommands }, options);
+
     const { signal, onProgress, jobs } = options;
     return inLab(workspace, checks, { signal, onProgress, jobs, cache: false, confirm: "cold" }, async (lab) => {
       const redactor = Redactor.forChecks(checks);
       const comparisons = await rerun(lab, (data) => redactor.data(data));
-      const own = lab.evidence();
+      const evidence = lab.evidence();
       return {
         schema: 1,
         command: "replay",
         ...judge(comparisons, hidden.unset),
         basis: "cold",
-        original: { command: result.command, verdict: "verdict" in result ? result.verdict : "", headline },
+        original: { command: recorded.command, verdict: recorded.verdict, headline },
         comparisons,
-        toolchainDifferences: compareTools(
-          [...evidence.toolchain, { name: "loadbearing", version: evidence.version }],
-          [...redactor.data(own.toolchain), { name: "loadbearing", version: VERSION }],
-        ),
+        toolchainDifferences: compareTools(toolsOf(recorded.evidence), redactor.data(toolsOf(evidence))),
         notes: [
           ...trees.notes,
           ...hidden.unset.map(
@@ -83,10 +82,29 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
             ? []
             : ["The launcher or time limit was not the bundle's."]),
         ],
-        evidence: own,
+        evidence,
       };
     });
-  });
+  };
+  return withWorkspace(options, work, (cwd) => (hasTarballs ? Workspace.openEmpty(cwd) : Workspace.open(cwd)));
+}
+
+function asReplayable(result: Result): Replayable {
+  if (REPLAYABLE.some((command) => command === result.command)) return result as Replayable;
+  throw new UsageError(
+    `This is a bundle of ${result.command}, and only ${list(REPLAYABLE)} can be replayed. To read it, use: loadbearing report`,
+  );
+}
+
+async function requireConsent(request: ReplayRequest, { consent, signal }: ReplayOptions): Promise<void> {
+  const answer: unknown = await consent?.(request);
+  throwIfInterrupted(signal);
+  if (answer !== true)
+    throw new UsageError("Nothing was run, since the commands were not agreed to. Answer yes, or give --yes.");
+}
+
+function toolsOf({ toolchain, version }: Evidence): Tool[] {
+  return [...toolchain, { name: "loadbearing", version }];
 }
 
 async function readBundle(options: ReplayOptions): Promise<Bundle> {
@@ -107,6 +125,8 @@ function adapt(check: Check, { launcher, testLauncher, timeout }: ReplayOptions)
 }
 
 function judge(comparisons: readonly Comparison[], unset: readonly string[]): Pick<ReplayResult, "verdict" | "reason"> {
+  if (comparisons.length === 0)
+    return { verdict: "inconclusive", reason: "The bundle records nothing to compare with." };
   const open = comparisons.find(({ verdict }) => verdict === "inconclusive");
   if (comparisons.some(({ verdict }) => verdict === "differs")) {
     if (unset.length === 0) return { verdict: "differs" };

@@ -57,7 +57,9 @@ function headline({ headline: text, status }: Document): Markup {
 
 function method(result: Result, evidence: Evidence | undefined): Content {
   const facts = [
-    ...subjectOf(result).map(({ name, value, isId }) => markup`<dt>${name}</dt><dd>${isId ? code(value) : value}</dd>`),
+    ...subjectOf(result).map(
+      ({ name, value, isCode }) => markup`<dt>${name}</dt><dd>${isCode ? code(value) : value}</dd>`,
+    ),
     ...toolchainOf(result).map(({ name, version }) => markup`<dt>${name}</dt><dd>${version}</dd>`),
   ];
   const commands = commandTexts(result).map((text) => markup`<pre>${text}</pre>`);

@@ -123,7 +123,7 @@ class Page {
   #method(result: Result): string {
     const facts = [
       ...subjectOf(result).map(
-        ({ name, value, isId }) => `- ${name}: ${this.#cell({ text: value, code: isId }, md.code)}`,
+        ({ name, value, isCode }) => `- ${name}: ${this.#cell({ text: value, code: isCode }, md.code)}`,
       ),
       ...toolchainOf(result).map(({ name, version }) => `- ${md.code(name)}: ${this.#text(version)}`),
     ];
