@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
 import { findProgram, Runner } from "@loadbearing/exec";
 import { UsageError } from "@loadbearing/model";
@@ -24,11 +25,14 @@ const ROCM_LLVM = "/opt/rocm/llvm/bin";
 export class Binutils {
   readonly options: BinutilsOptions;
   readonly runner: Runner;
+  /** How many tools may run at once. */
+  readonly jobs: number;
   readonly #chosen: { nm?: string; ar?: string };
   #installed: string[] | undefined;
 
   constructor(options: BinutilsOptions) {
     this.options = options;
+    this.jobs = options.jobs ?? availableParallelism();
     this.runner = new Runner({ signal: options.signal, timeout: options.timeout, env: { LC_ALL: "C" } });
     this.#chosen = { nm: chosenTool(options, "nm"), ar: chosenTool(options, "ar") };
   }

@@ -34,7 +34,7 @@ test("a word that is said to be literal is in the mangled name, for all of libst
   const words = nm("-C").flatMap((name, at) =>
     (name.match(/\w+/g) ?? []).flatMap((word) => [word, word.slice(1)].map((text) => ({ text, name: mangled[at]! }))),
   );
-  const wrong = words.filter(({ text, name }) => !name.includes(text) && literalWord(text) !== undefined);
+  const absent = new Set(words.filter(({ text, name }) => !name.includes(text)).map(({ text }) => text));
   expect(words.length).toBeGreaterThan(10_000);
-  expect([...new Set(wrong.map(({ text }) => text))]).toEqual([]);
+  expect([...absent].filter((text) => literalWord(text) !== undefined)).toEqual([]);
 });

@@ -100,10 +100,13 @@ _Float16 _Float32x _Float64x`;
  * not be demangled, which is most of the cost of a search.
  */
 export function literalWord(text: string): string | undefined {
-  const words = text.match(/(?<![\w])[A-Za-z_]\w{2,}/g) ?? [];
-  return words
-    .filter((word) => !SUPPLIED_WORDS.includes(word) && !/^[ul]+$/.test(word))
-    .sort((a, b) => b.length - a.length)[0];
+  const supplied = SUPPLIED_WORDS.split(/[\s-]/);
+  const words = [...text.matchAll(/(?<!\w)[A-Za-z_]\w{2,}/g)].filter(({ 0: word, index }) => {
+    // A word at either end of the text may be the end or the start of a longer one.
+    const pattern = new RegExp(`${index > 0 ? "^" : ""}${word}${index + word.length < text.length ? "$" : ""}`);
+    return !/^[ul]+$/.test(word) && !supplied.some((each) => pattern.test(each));
+  });
+  return words.map(([word]) => word).sort((a, b) => b.length - a.length)[0];
 }
 
 export function escapeRegExp(text: string): string {

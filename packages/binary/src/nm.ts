@@ -22,7 +22,9 @@ export interface NmOutput {
   succeeded: boolean;
 }
 
-const ROW = /^(?:[0-9a-f-]{8,} (?:([0-9a-f]{8,}) )?| +)(\S) (.*?)((?<=[\w.$])@@?[\w.]+)?$/;
+const ROW_START = /^(?:[0-9a-f-]{8,} (?:([0-9a-f]{8,}) )?| +)(\S) /;
+/** In Microsoft's names, `@` is part of the mangling. */
+const VERSIONED = /^([^?@]+)(@@?(?!\d+$)[\w.]+)$/;
 const REMARK = /no symbols$|sizes with -+print-size|plugin needed to handle lto|^$/;
 
 /** Runs nm once, and keeps only the rows that `containing` matches. */
@@ -42,7 +44,7 @@ export async function runNm(tools: Binutils, argv: readonly string[], containing
       const listing = listings.at(-1) ?? begin("");
       listing.rows++;
       if (line.endsWith("__gnu_lto_slim")) listing.opaque = true;
-      if (line.includes("U __hip_fatbin")) listing.usesHip = true;
+      if (line.startsWith(" ") && line.includes("U __hip_fatbin")) listing.usesHip = true;
       const symbol = (containing?.test(line) ?? true) ? parseRow(line) : undefined;
       if (symbol !== undefined) listing.symbols.push(symbol);
     }
@@ -66,11 +68,9 @@ export async function runNm(tools: Binutils, argv: readonly string[], containing
 }
 
 function parseRow(line: string): NmSymbol | undefined {
-  const [, size = "0", type, name = "", version] = ROW.exec(line) ?? [];
-  if (type === undefined) return undefined;
-  // In Microsoft's names, `@` is part of the mangling.
-  if (version === undefined || /\?|^@/.test(name) || /^@@?\d+$/.test(version)) {
-    return { type, name: name + (version ?? ""), size: parseInt(size, 16) };
-  }
-  return { type, name, version, size: parseInt(size, 16) };
+  const start = ROW_START.exec(line);
+  if (start?.[2] === undefined) return undefined;
+  const rest = line.slice(start[0].length);
+  const versioned = rest.includes("@") ? VERSIONED.exec(rest) : null;
+  return { type: start[2], name: versioned?.[1] ?? rest, version: versioned?.[2], size: parseInt(start[1] ?? "0", 16) };
 }

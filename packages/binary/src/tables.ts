@@ -1,7 +1,6 @@
 // No nm reads everything, and one that cannot read a member may still exit 0. So every member is accounted for: whole
 // archives go to the likeliest nm, and each member that it did not plainly read is offered, as a file, to the others.
 import { rmSync, statSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { newRunFolder } from "@loadbearing/exec";
 import { groupBy } from "@loadbearing/model";
@@ -39,7 +38,7 @@ export interface ReadOptions {
 /** Few enough for one command line. */
 const FILES_PER_RUN = 500;
 /** Less than this is read sooner than another nm starts. */
-const BYTES_PER_RUN = 8 << 20;
+const BYTES_PER_RUN = 24 << 20;
 
 /** One table for each member of each file, in order. */
 export async function readTables(
@@ -58,7 +57,6 @@ export async function readTables(
 class Reading {
   readonly #tools: Binutils;
   readonly #options: ReadOptions;
-  readonly #jobs: number;
   readonly #limit: ReturnType<typeof pLimit>;
   readonly #listings = new Map<Member, Listing>();
   readonly #complaints = new Map<Member, string>();
@@ -69,8 +67,7 @@ class Reading {
   constructor(tools: Binutils, options: ReadOptions) {
     this.#tools = tools;
     this.#options = options;
-    this.#jobs = tools.options.jobs ?? availableParallelism();
-    this.#limit = pLimit(this.#jobs);
+    this.#limit = pLimit(tools.jobs);
   }
 
   async read(files: readonly BinaryFile[]): Promise<SymbolTable[]> {
@@ -124,7 +121,7 @@ class Reading {
 
   #batches(archives: readonly BinaryFile[]): BinaryFile[][] {
     const sizes = archives.map(({ path }) => statSync(path).size);
-    const share = Math.max(BYTES_PER_RUN, sizes.reduce((a, b) => a + b, 0) / (this.#jobs * 4));
+    const share = Math.max(BYTES_PER_RUN, sizes.reduce((a, b) => a + b, 0) / (this.#tools.jobs * 2));
     const batches: BinaryFile[][] = [];
     let bytes = Infinity;
     for (const [at, archive] of archives.entries()) {

@@ -1,4 +1,8 @@
 import {
+  type BinaryFile,
+  type Binutils,
+  type NmSymbol,
+  type SymbolTable,
   demangleTables,
   escapeRegExp,
   inNaturalOrder,
@@ -9,6 +13,7 @@ import {
   readTables,
 } from "@loadbearing/binary";
 import { groupBy, type SymbolRow, type SymbolsListResult, type TemplateInstances } from "@loadbearing/model";
+import pLimit from "p-limit";
 import { describeUnread, deviceCodeNotes, openFiles, placeOf, unreadMembers } from "./files.ts";
 import { binutilsFor, type SymbolsOptions } from "./options.ts";
 
@@ -24,14 +29,8 @@ export async function list(options: SymbolsListOptions): Promise<SymbolsListResu
   const { match } = options;
   const tools = binutilsFor(options);
   const files = openFiles(options.files, tools.options.cwd);
-  const word = match === undefined ? undefined : literalWord(match);
-  const containing = word === undefined ? undefined : new RegExp(escapeRegExp(word));
-  const tables = await readTables([...files.keys()], tools, { containing });
+  const { tables, found } = await search([...files.keys()], match, tools);
   const unknown = unreadMembers(tables, files);
-  for (const { symbols } of tables) symbols.sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
-  const matches = ({ name, demangled, version = "" }: NamedSymbol): boolean =>
-    match === undefined || (name + version).includes(match) || (demangled + version).includes(match);
-  const found = (await demangleTables(tables, tools)).filter(matches);
   return {
     schema: 1,
     command: "symbols list",
@@ -44,6 +43,39 @@ export async function list(options: SymbolsListOptions): Promise<SymbolsListResu
     instances: match === undefined ? undefined : instancesIn(found),
     unknown,
     notes: [...(unknown.length > 0 ? [describeUnread(unknown)] : []), ...deviceCodeNotes(tables)],
+  };
+}
+
+/** A search with no literal word demangles every row, so it takes the files a few at a time, and keeps only its finds. */
+const BYTES_AT_ONCE = 24 << 20;
+
+async function search(
+  files: readonly BinaryFile[],
+  match: string | undefined,
+  tools: Binutils,
+): Promise<{ tables: SymbolTable[]; found: NamedSymbol[] }> {
+  const word = match === undefined ? undefined : literalWord(match);
+  const containing = word === undefined ? undefined : new RegExp(escapeRegExp(word));
+  const keeps = ({ name, version = "" }: NmSymbol, demangled: string): boolean =>
+    match === undefined || (name + version).includes(match) || (demangled + version).includes(match);
+  let bytes = 0;
+  const groups = groupBy(files, ({ members }) =>
+    Math.floor((bytes += members.reduce((sum, { size }) => sum + size, 0)) / BYTES_AT_ONCE),
+  );
+  const parts = await pLimit(tools.jobs).map(containing === undefined ? groups.values() : [files], async (group) => {
+    const tables = await readTables(group, tools, { containing });
+    const found = await demangleTables(tables, tools, keeps);
+    for (const table of tables) table.symbols = [];
+    return { tables, found };
+  });
+  const byName = (a: NamedSymbol, b: NamedSymbol): number => (a.name < b.name ? -1 : Number(a.name > b.name));
+  const byMember = groupBy(
+    parts.flatMap(({ found }) => found),
+    ({ table }) => table,
+  );
+  return {
+    tables: parts.flatMap(({ tables }) => tables),
+    found: [...byMember.values()].flatMap((rows) => rows.sort(byName)),
   };
 }
 
