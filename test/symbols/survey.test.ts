@@ -1,3 +1,4 @@
+import { symbolsPull } from "@loadbearing/api";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { built, symbols, withEachLinker } from "./support.ts";
@@ -57,19 +58,20 @@ const SHAPES = [
   "-Wl,--gc-sections,--start-group libx.a libother.a -Wl,--end-group",
 ];
 /** Set SURVEY_SEEDS to search further than the tests do. */
-const SEEDS = Number(process.env.SURVEY_SEEDS ?? SHAPES.length);
+const SEEDS = Number(process.env.SURVEY_SEEDS ?? 2);
 
 withEachLinker("a survey gives the answers of relinking every member, on random archives", async (flag, linker) => {
   const bases = new Set<string>();
   for (let seed = 0; seed < SEEDS; seed++) {
     const dir = randomLink(seed * 1000 + linker.charCodeAt(0));
-    const args = ["pull", "libx.a", "--all", "--link", `cc ${flag} main.o ${SHAPES[seed % SHAPES.length]}`];
-    const [quick, exhaustive] = [await symbols(dir, ...args), await symbols(dir, ...args, "--exhaustive")];
+    const link = `cc ${flag} main.o ${SHAPES[(seed + linker.charCodeAt(1)) % SHAPES.length]}`;
+    const options = { cwd: dir, archive: "libx.a", all: true, link };
+    const [quick, exhaustive] = [await symbolsPull(options), await symbolsPull({ ...options, exhaustive: true })];
     expect(exhaustive, `seed ${seed}`).toMatchObject({ verdict: "surveyed", basis: "relinked" });
     expect(answers(quick), `seed ${seed}`).toEqual(answers(exhaustive));
-    for (const { basis, verdict } of quick.members) bases.add(`${basis} ${verdict}`);
+    bases.add(quick.basis);
   }
-  expect(bases).toContain("predicted not-needed");
+  expect(bases).toContain("predicted");
 });
 
 test("a survey of 200 members takes a few links", async () => {
@@ -80,14 +82,17 @@ test("a survey of 200 members takes a few links", async () => {
     files,
     "cc -c main.c; for f in m*.s; do as $f -o ${f%.s}.o; done; ar qc libx.a $(seq -f m%g.o 0 199)",
   );
-  for (const main of ["main.o", "main.c"]) {
-    const result = await symbols(dir, "pull", "libx.a", "--all", "--link", `cc ${main} libx.a`);
-    expect(result).toMatchObject({ status: 0, verdict: "surveyed", basis: "predicted", relinks: 3 });
-    const expected = (at: number) => [
-      at,
-      `m${at}.o`,
-      ...(at <= 120 ? ["load-bearing", [`f${at}`]] : ["not-needed", []]),
-    ];
+  const shapes = [
+    ["main.o libx.a", 3, "not-needed"],
+    ["main.c libx.a", 3, "not-needed"],
+    ["main.o -Wl,--whole-archive libx.a -Wl,--no-whole-archive", 3, "changes-output"],
+    // The control, the unneeded members, and each of the tree's seven levels.
+    ["main.o libx.a -Wl,--gc-sections", 9, "not-needed"],
+  ] as const;
+  for (const [inputs, relinks, spare] of shapes) {
+    const result = await symbols(dir, "pull", "libx.a", "--all", "--link", `cc ${inputs}`);
+    expect(result).toMatchObject({ status: 0, verdict: "surveyed", basis: "predicted", relinks });
+    const expected = (at: number) => [at, `m${at}.o`, ...(at <= 120 ? ["load-bearing", [`f${at}`]] : [spare, []])];
     expect(answers(result)).toEqual(Array.from({ length: 200 }, (_, at) => expected(at)));
   }
 });

@@ -6,7 +6,7 @@ import { demangler } from "@loadbearing/binary";
 import { forLinker, isUndefinedSymbol, type LinkCommand, programOf } from "@loadbearing/build";
 import { type LogReading, readLog } from "@loadbearing/diagnostics";
 import { type Finished, LauncherError } from "@loadbearing/exec";
-import { type Failure, UsageError } from "@loadbearing/model";
+import { type Failure, groupBy, UsageError } from "@loadbearing/model";
 import { redirect, redirectedOutput } from "./redirect.ts";
 import type { LinkSession } from "./session.ts";
 import { linkerVersion, readTrace, type Trace } from "./trace.ts";
@@ -31,6 +31,8 @@ export interface RelinkOptions {
 
 /** All four ELF linkers take these. Demanglers differ, so symbols are compared by their mangled names. */
 const OBSERVE = ["-v", "--trace", "--trace", "--no-demangle"];
+/** One reading of a log keeps only so many failures, and every undefined symbol is wanted. */
+const FAILURES_PER_READING = 1000;
 const MANGLED = /\b_?_[ZR][\w$]+(?:\.\w+)*/g;
 
 /** Runs a link again, as often as asked, without writing where the real one does. */
@@ -144,8 +146,16 @@ export class Relinker {
         reason: `The link ended with status ${run.exitCode} and no linker error. ${last}`.trim(),
       };
     }
+    const lines = ran.said.split("\n");
+    const pieces = groupBy(raw.failures.length < FAILURES_PER_READING ? [] : lines.entries(), ([at]) =>
+      Math.floor(at / FAILURES_PER_READING),
+    );
+    const everyFailure = [
+      ...[...pieces.values()].flatMap((piece) => read(piece.map(([, line]) => line).join("\n")).failures),
+      ...raw.failures,
+    ];
     const missing = new Map<string, string[]>();
-    for (const { symbol = "", referencedBy = [] } of raw.failures.filter(isUndefinedSymbol)) {
+    for (const { symbol = "", referencedBy = [] } of everyFailure.filter(isUndefinedSymbol)) {
       missing.set(symbol.replace(/@.*/, ""), referencedBy);
     }
     const demangle = await demangler(ran.said.match(MANGLED) ?? [], tools);

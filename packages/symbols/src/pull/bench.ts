@@ -1,5 +1,4 @@
 import { mkdirSync, statSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { Archiver, ArchiverError, type BinaryFile, copyArchive } from "@loadbearing/binary";
 import { type LinkInput, linkInputs } from "@loadbearing/build";
@@ -39,7 +38,7 @@ export class Bench {
     this.session = session;
     this.original = original;
     this.relinker = new Relinker(session);
-    this.#limit = pLimit(session.tools.options.jobs ?? availableParallelism());
+    this.#limit = pLimit(session.tools.jobs);
     const inputs = linkInputs(session.link, session.systemFolders);
     this.mentions = inputs.filter(({ path }) => path !== undefined && isSameFile(path, original.path));
     if (this.mentions.length === 0) throw new UsageError(notAnInput(shown, session.link.target, inputs));

@@ -54,7 +54,7 @@ export function reach(edges: readonly (readonly number[])[], roots: readonly num
 }
 
 /** Without recursion, as a chain of members can be thousands long. */
-function postorder(successors: readonly (readonly number[])[], start: number): number[] {
+export function postorder(successors: readonly (readonly number[])[], start: number): number[] {
   const order: number[] = [];
   const seen = new Set([start]);
   const stack = [{ node: start, next: 0 }];

@@ -81,6 +81,13 @@ export class LinkGraph {
     );
   }
 
+  /** For each input, by position, those that define anything that it mentions. */
+  mentions(): number[][] {
+    return this.inputs.map(({ symbols }) =>
+      symbols.filter(isReference).flatMap(({ name }) => this.definers(name).map((to) => this.positionOf(to))),
+    );
+  }
+
   /** A shortest chain of references to an input, or its last `limit` links. */
   chain(to: Input, limit = Infinity): Edge[] {
     const pulledBy = (this.#pulledBy ??= this.#search());

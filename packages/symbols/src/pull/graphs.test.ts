@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { reach } from "./dominators.ts";
+import { layers } from "./layers.ts";
 
 const SIZE = 8;
 const nodes = (maxLength: number) => fc.array(fc.nat(SIZE - 1), { maxLength });
@@ -27,4 +28,21 @@ test("a node is behind another exactly when removing that one cuts it off", () =
 test("a chain may be longer than the stack is deep", () => {
   const chain = Array.from({ length: 50_000 }, (_, at) => (at < 49_999 ? [at + 1] : []));
   expect(reach(chain, [0]).isBehind(49_999, 1)).toBe(true);
+});
+
+test("layers hold every chosen node once, and none that reaches another of its layer", () => {
+  const property = fc.property(
+    fc.array(nodes(2), { minLength: SIZE, maxLength: SIZE }),
+    nodes(SIZE),
+    (edges, chosen) => {
+      const found = layers(edges, new Set(chosen));
+      const ascending = (list: number[]) => list.toSorted((a, b) => a - b);
+      expect(ascending(found.flat())).toEqual(ascending([...new Set(chosen)]));
+      for (const layer of found) {
+        for (const node of layer)
+          expect(layer.filter((other) => reach(edges, [node]).isReached(other))).toEqual([node]);
+      }
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -17,11 +17,9 @@ const LINKER_PROVIDED = /^(?:__|_[A-Z_]+$|_?(?:etext|edata|end)$)/;
 export async function predictFailures(control: Control): Promise<Map<number, Judgement>> {
   const predicted = new Map<number, Judgement>();
   const candidates = control.graph.inputs.filter(({ index }) => index !== undefined);
-  if (candidates.length < 2 || !resolvesPlainly(control)) return predicted;
+  if (candidates.length < 2 || !seesEveryInput(control) || bendsResolution(control)) return predicted;
 
-  const times = groupBy(control.members.flatMap(definitionsOf), (name) => name);
-  const isOnlyHere = (name: string): boolean =>
-    times.get(name)?.length === 1 && control.graph.definers(name).length === 1 && !LINKER_PROVIDED.test(name);
+  const isOnlyHere = isOnlyDefinition(control);
   const names = candidates.flatMap(definitionsOf).filter(isOnlyHere);
   const probe = await probeWithoutArchive(
     control,
@@ -38,12 +36,14 @@ export async function predictFailures(control: Control): Promise<Map<number, Jud
   // comes from a member of another archive that ours pulls in.
   if (wanted.some((name) => isUnique(name) && !probe.missing.has(name))) return predicted;
 
+  // Another archive's member is linked for sure if the probe took it, unless the probe's own lookups did that.
+  const isAskedFor = ({ symbols, doubtful }: Input): boolean =>
+    !doubtful &&
+    probe.definedElsewhere.size === 0 &&
+    symbols.some((symbol) => isStrongReference(symbol) && probe.missing.has(symbol.name));
   const roots = graph.inputs.filter((input) =>
     input.index === undefined ? input.kind !== "member" || isAskedFor(input) : whole,
   );
-  function isAskedFor({ symbols, doubtful }: Input): boolean {
-    return !doubtful && symbols.some((symbol) => isStrongReference(symbol) && probe?.missing.has(symbol.name));
-  }
   const sure = graph.reach(roots, isUnique);
   for (const member of candidates) {
     const staysWithout = (input: Input): boolean =>
@@ -59,10 +59,20 @@ export async function predictFailures(control: Control): Promise<Map<number, Jud
   return predicted;
 }
 
-function resolvesPlainly({ bench, graph, members, traceIsWhole }: Control): boolean {
+function bendsResolution({ bench }: Control): boolean {
+  return linkWords(bench.session.link.argv).some(({ text }) => BENDS_RESOLUTION.test(text));
+}
+
+/** Whether one member defines a symbol, and neither another member nor anything that the control loaded does. */
+export function isOnlyDefinition({ members, graph }: Control): (name: string) => boolean {
+  const times = groupBy(members.flatMap(definitionsOf), (name) => name);
+  return (name) => times.get(name)?.length === 1 && graph.definers(name).length === 1 && !LINKER_PROVIDED.test(name);
+}
+
+/** The symbol tables tell all that the linker will know. */
+export function seesEveryInput({ graph, members, traceIsWhole }: Control): boolean {
   return (
     traceIsWhole &&
-    !linkWords(bench.session.link.argv).some(({ text }) => BENDS_RESOLUTION.test(text)) &&
     !members.some(({ unreadable, optimizedLater }) => unreadable !== undefined || optimizedLater) &&
     !graph.inputs.some(({ unreadable, optimizedLater }) => unreadable || optimizedLater)
   );

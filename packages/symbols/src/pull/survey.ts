@@ -1,12 +1,39 @@
 // Judges every member with few links. A member's verdict is predicted only where the linker's trace and the symbol
 // tables leave no other answer, and a real link backs each kind of prediction. Every other member is relinked.
 import { definitionsOf } from "./graph.ts";
+import type { Input } from "./inputs.ts";
 import { type Control, type Judgement, relinkWithout } from "./judge.ts";
-import { predictFailures } from "./predict-failures.ts";
+import { type OutputSymbols, predictByLayers, symbolsInOutput } from "./predict-by-layers.ts";
+import { predictFailures, seesEveryInput } from "./predict-failures.ts";
 
 export async function predict(control: Control): Promise<Map<number, Judgement>> {
+  const inOutput = await symbolsInOutput(control);
   const kinds = await Promise.all([predictUnneeded(control), predictFailures(control)]);
-  return new Map(kinds.flatMap((judgements) => [...judgements]));
+  const predicted = new Map(kinds.flatMap((judgements) => [...judgements]));
+  const undecided = (): Input[] =>
+    control.graph.inputs.filter(({ index }) => index !== undefined && !predicted.has(index));
+  for (const [index, judgement] of await predictByLayers(control, undecided(), inOutput))
+    predicted.set(index, judgement);
+  for (const [index, judgement] of await predictPassengers(control, undecided(), inOutput))
+    predicted.set(index, judgement);
+  return predicted;
+}
+
+/** Members of a whole archive that nothing mentions: their symbols leave the output, and the link must survive them all. */
+async function predictPassengers(
+  control: Control,
+  candidates: readonly Input[],
+  inOutput: OutputSymbols,
+): Promise<Map<number, Judgement>> {
+  const { graph, bench, relink } = control;
+  if (!seesEveryInput(control) || relink.trace.temporaries) return new Map();
+  const isMentioned = (name: string): boolean => graph.referrers(name).length + graph.weakReferrers(name).length > 0;
+  const leavesOutput = (name: string): boolean => inOutput.get(name) === true && graph.definers(name).length === 1;
+  const gone = candidates
+    .filter((member) => !definitionsOf(member).some(isMentioned) && definitionsOf(member).some(leavesOutput))
+    .map(({ index = -1 }) => index);
+  if (gone.length < 2 || (await bench.inSlot((slot) => bench.without(slot, gone))).status !== "links") return new Map();
+  return new Map(gone.map((index) => [index, { verdict: "changes-output", basis: "predicted", links: true }]));
 }
 
 /** The members that the linker never took are removed all at once, and the output must stay the same. */
