@@ -64,6 +64,11 @@ test.each([
   expect((await applyIn(project.dir, patch)).files.f).toBe(numbered(20, { 2: "two\n" }));
 });
 
+test("a removed line that looks like a mail's signature is not lost beyond the counts", async () => {
+  const patch = `${HEADER}@@ -1 +1 @@\n-a\n+b\n--\ndiff -u a/one b/one\n--- a/one\n+++ b/one\n@@ -1 +1 @@\n-1\n+2\n`;
+  expect((await applyTo({ f: "a\n-\n", one: "1\n" }, patch)).files).toEqual({ f: "b\n", one: "2\n" });
+});
+
 test("a hunk may stand in a fence of its own, and lack line numbers", async () => {
   const patch = `\`\`\`diff\n${HEADER}${whole}\`\`\`\nand\n~~~\n@@ ... @@\n line 9\n-line 10\n+ten\n~~~\n`;
   expect((await applyIn(project.dir, patch)).files.f).toBe(numbered(20, { 2: "two\n", 10: "ten\n" }));

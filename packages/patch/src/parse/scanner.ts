@@ -174,7 +174,7 @@ class Scanner {
     const header = this.#headers.at(-1);
     const belowDiff = header?.commit === this.#commit;
     if (!inDiff && (this.#fence !== undefined || !belowDiff || readsAsProse(line))) {
-      if (!isRule && (belowDiff || !readsAsProse(line))) this.#proseLines.push(at + 1);
+      if (isRule ? at === this.#last?.end : belowDiff || !readsAsProse(line)) this.#proseLines.push(at + 1);
     } else if (this.#last === undefined) {
       throw this.#error(
         at,

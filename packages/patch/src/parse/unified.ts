@@ -108,7 +108,7 @@ function rowOf(line: Bytes, index: number): Row | undefined {
 function isSignature(margin: Margin, index: number, countsAreMet: boolean): boolean {
   if (!/^-- ?$/.test(margin.line(index) ?? "")) return false;
   const next = margin.line(index + 1) ?? "";
-  return /^\d+\.\d/.test(next) || (countsAreMet && !/^[-+ @]/.test(next));
+  return /^\d+\.\d/.test(next) || (countsAreMet && /^(?![-+ @\\]|diff |Index: |```|~~~)./.test(next));
 }
 
 /** Rows beyond the counts are the hunk's too, up to the first break after which no real change comes. */
