@@ -10,7 +10,7 @@ import {
 } from "@loadbearing/bisect";
 import { type BisectResult, type Check, UsageError } from "@loadbearing/model";
 import { type Lab, resolveChecks } from "@loadbearing/trial";
-import type { Workspace } from "@loadbearing/workspace";
+import { Workspace } from "@loadbearing/workspace";
 import { startFolder, inLab, withWorkspace } from "./session.ts";
 
 export type { BisectOptions };
@@ -31,10 +31,16 @@ export async function withBisection<Value>(
   work: (lab: Lab, timeline: Timeline) => Promise<Value>,
 ): Promise<Value> {
   validateOptions(options);
-  return withWorkspace(options, async (workspace) => {
-    const timeline = await openTimeline(workspace, options);
-    return inLab(workspace, await checksFor(workspace, timeline, options), options, (lab) => work(lab, timeline));
-  });
+  const open = (cwd: string): Promise<Workspace> =>
+    options.releases === undefined ? Workspace.open(cwd) : Workspace.openEmpty(cwd);
+  return withWorkspace(
+    options,
+    async (workspace) => {
+      const timeline = await openTimeline(workspace, options);
+      return inLab(workspace, await checksFor(workspace, timeline, options), options, (lab) => work(lab, timeline));
+    },
+    open,
+  );
 }
 
 async function checksFor(workspace: Workspace, timeline: Timeline, options: BisectOptions): Promise<Check[]> {

@@ -1,4 +1,3 @@
-import { quoteAll } from "@loadbearing/exec";
 import type { Finding } from "./finding.ts";
 import type { Hunt } from "./hunt.ts";
 import type { Quarry } from "./quarry.ts";
@@ -23,7 +22,8 @@ export async function bisectLog(hunt: Hunt, quarry: Quarry | undefined, finding:
     ...(findFix ? ["--term-old=broken", "--term-new=fixed"] : []),
     ...(firstParent ? ["--first-parent"] : []),
   ];
-  const start = `git bisect start ${quoteAll(flags)}`.trimEnd();
+  // git ignores an argument here that is not in quotes.
+  const start = ["git bisect start", ...flags.map((flag) => `'${flag}'`)].join(" ");
   if (quarry === undefined) return `${start}\n`;
 
   const { graph, idOf, nodeOf } = hunt.widest;
