@@ -1,12 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { type CheckOptions, codeOf, type InitResult, messageOf, UsageError } from "@loadbearing/model";
-import { CONFIG_FILE, formatConfig, proposeCheck } from "@loadbearing/trial";
+import { CONFIG_FILE, formatConfig, openBuildFolder, proposeCheck } from "@loadbearing/trial";
 import { withWorkspace } from "./session.ts";
 
 export interface InitOptions extends Omit<CheckOptions, "check"> {
   /** What to call the check. */
   name?: string;
+  /** A CMake or Meson build folder, whose generator and options the check gets. */
+  fromBuild?: string;
 }
 
 /** Writes a config file with the check that the options give, or with the detected one. It never overwrites. */
@@ -14,7 +16,9 @@ export function init(options: InitOptions = {}): Promise<InitResult> {
   return withWorkspace(options, async (workspace) => {
     const file =
       options.config === undefined ? join(workspace.root, CONFIG_FILE) : resolve(workspace.cwd, options.config);
-    const text = formatConfig({ ...(await proposeCheck(options, workspace)), name: options.name ?? "default" });
+    const { fromBuild, pathMap } = options;
+    const folder = fromBuild === undefined ? undefined : openBuildFolder(fromBuild, "--from-build", workspace, pathMap);
+    const text = formatConfig({ ...(await proposeCheck(options, workspace, folder)), name: options.name ?? "default" });
     try {
       await writeFile(file, text, { flag: "wx" });
     } catch (error) {

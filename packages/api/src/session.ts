@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { type Check, type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
-import { Lab, type LabOptions, resolveChecks } from "@loadbearing/trial";
+import { inputsThatAreNoWork, Lab, type LabOptions, resolveChecks, suggestingReuse } from "@loadbearing/trial";
 import { Workspace } from "@loadbearing/workspace";
 import { keepEvidence } from "./evidence/bundle.ts";
 import { type ReportFiles, reportPaths } from "./evidence/files.ts";
@@ -37,9 +37,10 @@ export async function withWorkspace<Value>(
 
 /** Opens the user's repository and resolves the checks, for the length of one job. */
 export function withLab<Value>(options: LabOptions, work: (lab: Lab) => Promise<Value>): Promise<Value> {
-  return withWorkspace(options, async (workspace) =>
-    inLab(workspace, await resolveChecks(options, workspace), options, work),
-  );
+  return withWorkspace(options, async (workspace) => {
+    const checks = await resolveChecks(options, workspace);
+    return inLab(workspace, checks, suggestingReuse(options, checks, workspace.root), work);
+  });
 }
 
 /** The same with checks that are known already. */
@@ -49,6 +50,8 @@ export async function inLab<Value>(
   options: LabOptions,
   work: (lab: Lab) => Promise<Value>,
 ): Promise<Value> {
+  const inputs = checks.flatMap((check) => check.inputs);
+  workspace.notWork.push(...(await inputsThatAreNoWork(inputs, workspace)));
   const lab = new Lab(workspace, checks, options);
   try {
     const value = await work(lab);

@@ -66,6 +66,7 @@ export function addCheckOptions(command: Command): Command {
     .option("--input <path>", "something that the check needs and git doesn't hold (repeats)", repeated);
   return addToolchainOptions(command)
     .option("--test-launcher <cmd>", "replaces --launcher for the test step")
+    .option("--reuse <dir>", "take up-to-date objects from this build folder of yours, which is only read")
     .addOption(
       new Option("--confirm <how>", "whether what a verdict rests on is built from nothing").choices(["cold", "warm"]),
     )

@@ -1,4 +1,5 @@
 import type { Failure, StepName, TestCase } from "./failure.ts";
+import type { ObjectCounts } from "./reuse.ts";
 
 /** `cold`: built from nothing. `warm`: on earlier build products. `predicted`: not built at all. */
 export type Basis = "cold" | "warm" | "predicted";
@@ -45,6 +46,8 @@ export interface TrialRecord {
   /** Those of `units` that the check does not compile in this tree. They count as no failure. */
   unbuilt?: string[];
   basis: "cold" | "warm";
+  /** Under `--reuse`, for a warm trial that built. */
+  objects?: ObjectCounts;
   /** It comes from an earlier run. */
   cached: boolean;
   outcome: Outcome;

@@ -14,6 +14,12 @@ export interface Change {
 
 /** Reads a CHANGE in any of its forms. One that is empty, or that does not apply whole, is a `UsageError`. */
 export async function loadChange(workspace: Workspace, options: SourceOptions): Promise<Change> {
+  const change = await readChange(workspace, options);
+  workspace.underTrial.push(change.summary);
+  return change;
+}
+
+async function readChange(workspace: Workspace, options: SourceOptions): Promise<Change> {
   const source = await readSource(workspace, options);
   // Commits keep their own base unless another is named. The working tree has been compared with that one already.
   if (source.kind === "trees" && (options.base === undefined || options.change === undefined))

@@ -13,6 +13,7 @@ import {
 } from "@loadbearing/model";
 import { type Block, type Cell, code } from "./document.ts";
 import { spelledOut } from "./printable.ts";
+import { describeReuse } from "./reuse.ts";
 
 /** The fields that several kinds of result share, and that no view repeats. */
 interface Shared {
@@ -38,7 +39,12 @@ export function toolchainOf(result: Result): Tool[] {
 export function notesOf(result: Result): string[] {
   const repairs = changeOf(result)?.repairs ?? [];
   const mended = repairs.filter((repair) => !result.notes.some((note) => note.includes(repair)));
-  return [...result.notes, ...mended.map((repair) => `The patch was mended: ${repair}`)];
+  const reuse = evidenceOf(result)?.reuse;
+  return [
+    ...(reuse === undefined ? [] : [describeReuse(reuse)]),
+    ...result.notes,
+    ...mended.map((repair) => `The patch was mended: ${repair}`),
+  ];
 }
 
 /** The trials that the verdict rests on. */

@@ -3,6 +3,9 @@ export { commandsOf, proposeCheck, resolveChecks, validateCheck } from "./checks
 export { namedWords } from "./checks/words.ts";
 export { failureMatches, matchingFailures, unmatchedTexts } from "./expectations.ts";
 export { Lab, type LabOptions, type TrialRequest } from "./lab.ts";
+export { openBuildFolder } from "./reuse/folder.ts";
+export { suggestingReuse } from "./reuse/summary.ts";
+export { inputsThatAreNoWork } from "./scratch/inputs.ts";
 export type { Scratch } from "./scratch/scratch.ts";
 export { toolsOf, toolVersions } from "./toolchain.ts";
 export { compileInScratch, fromRoot, inTree, mapOnCores } from "./units/compile.ts";

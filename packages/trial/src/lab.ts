@@ -16,6 +16,8 @@ import { cacheLimit, trimCacheIfDue } from "./cache/housekeeping.ts";
 import { readRecord, writeRecord } from "./cache/records.ts";
 import { entryPath, recallTrial, rememberTrial } from "./cache/trial-cache.ts";
 import { runWholeCheck } from "./probe.ts";
+import { summariseReuse } from "./reuse/summary.ts";
+import { UsersBuild } from "./reuse/users-build.ts";
 import { Rig } from "./rig.ts";
 import { runUnits } from "./units/probe.ts";
 import type { Scratch } from "./scratch/scratch.ts";
@@ -52,6 +54,7 @@ export class Lab {
   readonly confirm: "cold" | "warm";
   /** Every trial so far. */
   readonly trials: Trial[] = [];
+  readonly #reuse: UsersBuild | undefined;
   readonly #rigs = new Map<Check, Rig>();
   readonly #asked = new Map<string, Promise<Trial>>();
   readonly #limit: LimitFunction;
@@ -71,7 +74,7 @@ export class Lab {
     this.#limit = pLimit(this.jobs);
     this.#signal = AbortSignal.any([this.#closing.signal, ...(options.signal ? [options.signal] : [])]);
     setMaxListeners(0, this.#signal);
-    workspace.notWork.push(...checks.flatMap((check) => check.inputs));
+    this.#reuse = UsersBuild.namedBy(options, workspace);
   }
 
   /** Rejects only when interrupted, on bad input, or by a fault of ours. */
@@ -160,6 +163,7 @@ export class Lab {
             record,
         )
         .sort((a, b) => a.number - b.number),
+      reuse: this.#reuse && summariseReuse(this.#reuse, this.trials),
       seconds: (performance.now() - this.#started) / 1000,
     };
   }
@@ -193,6 +197,7 @@ export class Lab {
         signal: this.#signal,
         inherits: this.options.cache !== false,
         out: this.options.outDir,
+        reuse: this.#reuse,
       });
     this.#rigs.set(check, rig);
     return rig;
@@ -224,7 +229,7 @@ export class Lab {
   ): Promise<Trial> {
     const { check, revision, label, units, repeat = 1, sample = 0 } = request;
     const rig = this.#rig(check);
-    const { setup, whole } = await rig.conditions();
+    const { setup, whole, reused } = await rig.conditions();
     const seenCommit = revision.commit === undefined ? undefined : await this.workspace.describe(revision.commit);
     const questionFor = (basis: string): unknown => [
       whole,
@@ -232,7 +237,7 @@ export class Lab {
       seenCommit,
       repeat,
       sample,
-      basis,
+      basis === "warm" ? (reused ?? basis) : basis,
       request.units,
     ];
     const mustRun = this.options.cache === false || this.options.outDir !== undefined;
@@ -257,7 +262,8 @@ export class Lab {
         logDir: this.newLogDir(),
       };
       const imprint = (): string[] | undefined =>
-        ["cold", this.confirm].includes(scratch.basis) ? request.imprint : [];
+        // A reused object holds the user's paths, so its bytes cannot be compared with those of a compiled one.
+        scratch.basis === "cold" || (this.confirm === "warm" && reused === undefined) ? request.imprint : [];
       const seen = await attempt({
         ...plan,
         probe: (context) =>
@@ -266,6 +272,7 @@ export class Lab {
       return {
         ...identity,
         ...seen,
+        objects: await scratch.reuse?.counts(),
         basis: scratch.basis,
         cached: false,
         seconds: (performance.now() - started) / 1000,

@@ -13,6 +13,8 @@ export interface Conditions {
   setup: string;
   /** Stands for that and all that decides the test. */
   whole: string;
+  /** Stands for the build that warm trials take objects from. */
+  reused?: string;
 }
 
 /** One check, with the scratch folders that it has in this run. */
@@ -52,7 +54,7 @@ export class Rig {
   }
 
   async #survey(check: Check): Promise<Conditions> {
-    const inputs = await stateOfInputs(check.inputs, this.#settings.workspace.root);
+    const inputs = stateOfInputs(check.inputs, this.#settings.workspace.root);
     // This also shows, before any build, whether each launcher works and can see the scratch folder.
     const ask = (names: string[], step: "build" | "test"): Promise<Tool[]> =>
       this.lend((scratch) => toolVersions(names, scratch.runner(step), scratch.root));
@@ -81,6 +83,10 @@ export class Rig {
       casePattern,
       bisectCodes,
     ];
-    return { setup, whole: digest([setup, check.configure, check.build, testing]) };
+    const whole = digest([setup, check.configure, check.build, testing]);
+    const { reuse } = this.#settings;
+    if (reuse === undefined) return { setup, whole };
+    // A build folder that holds the user's objects is kept from every run that did not ask for them.
+    return { setup: digest([setup, reuse.folder]), whole, reused: await reuse.state() };
   }
 }

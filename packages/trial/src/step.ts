@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createLogReader, type LogReading, uniqueFailures } from "@loadbearing/diagnostics";
 import { forEachLine, lastLines } from "@loadbearing/exec";
-import type { Check, Failure, Fault, StepRecord, TestRun } from "@loadbearing/model";
+import type { Check, Failure, Fault, PathMapping, StepRecord, TestRun } from "@loadbearing/model";
 import { compilePattern } from "./checks/resolve.ts";
 import { statusFailure, statusFault } from "./exit-status.ts";
 import { watchOutput } from "./output-rules.ts";
@@ -12,6 +12,8 @@ import { readTestReports } from "./test-reports.ts";
 export interface StepResult extends TestRun {
   record: StepRecord;
   fault?: { kind: Fault; reason: string };
+  /** Paths that its output says do not exist. */
+  missingPaths?: string[];
 }
 
 export interface StepPlace {
@@ -19,6 +21,8 @@ export interface StepPlace {
   root: string;
   /** Absolute. */
   buildDir: string | undefined;
+  /** Other folders by which the output may name the tree's files. */
+  pathMap?: PathMapping[];
 }
 
 /** Turns a finished step's status and log into failures, or into the reason why it judged nothing. */
@@ -28,6 +32,7 @@ export async function readStep(record: StepRecord, place: StepPlace): Promise<St
   const reader = createLogReader({
     step: record.name,
     root,
+    pathMap: place.pathMap,
     directories: place.buildDir === undefined ? [] : [place.buildDir],
     exists: (path) => existsSync(join(root, path)),
     casePattern: isTest && check.casePattern !== undefined ? compilePattern(check.casePattern) : undefined,
@@ -46,13 +51,14 @@ export async function readStep(record: StepRecord, place: StepPlace): Promise<St
     (failure) => record.exitCode !== 0 || (casesDecide && failure.kind === "test"),
   );
   const fault = faultOf(record, check, reading, failures) ?? (casesDecide ? noCases(reading, failures) : undefined);
-  if (fault !== undefined) return { record, failures: [], cases: [], fault };
+  if (fault !== undefined) return { record, failures: [], cases: [], fault, missingPaths: reading.missingPaths };
 
   const ofStatus = statusFailure(record, check, failures);
   if (ofStatus !== undefined) failures.push({ ...ofStatus, excerpt: await lastLines(record.log, 8) });
   const ruled = rules.finish();
   return {
     record,
+    missingPaths: reading.missingPaths,
     failures: uniqueFailures([...failures, ...ruled.failures]).map((failure) => ({
       ...failure,
       step: record.name,

@@ -30,6 +30,8 @@ export class Workspace {
   readonly trees: Trees;
   /** Untracked paths that are no part of the uncommitted work, from the root. */
   readonly notWork: string[] = ["loadbearing.toml"];
+  /** The changes that this job judges. Their files may come from nowhere but the tree under trial. */
+  readonly underTrial: { baseTree: string; headTree: string }[] = [];
   readonly #loan: Loan;
   readonly #descriptions = new Map<string, Promise<string>>();
 

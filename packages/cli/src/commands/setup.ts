@@ -7,12 +7,14 @@ export function registerInit(program: Command): void {
   const command = program
     .command("init")
     .description("write a loadbearing.toml with the given or detected check")
-    .option("--name <name>", "what to call the check", "default");
+    .option("--name <name>", "what to call the check", "default")
+    .option("--from-build <dir>", "take the generator and options from this CMake or Meson build folder");
   addCheckOptions(command).action(async () => {
     await runJob<InitOptions>(command, (api, options) => api.init(options));
   });
   addExamples(command, {
     "write down the usual commands for this kind of project": "init",
+    "write down how your build folder was configured": "init --from-build build",
     "write down your own": "init --build 'make -j8' --test 'make check'",
   });
 }

@@ -1,4 +1,5 @@
 import type { Check } from "../check.ts";
+import type { ReuseSummary } from "../reuse.ts";
 import type { TrialRecord } from "../trial.ts";
 
 export interface ResultBase<Command extends string> {
@@ -23,6 +24,7 @@ export interface Evidence {
   trials: TrialRecord[];
   /** The numbers of the trials that the verdict rests on, which a replay runs again. Left out: all of them. */
   decisive?: number[];
+  reuse?: ReuseSummary;
   seconds: number;
 }
 

@@ -9,6 +9,7 @@ const ENTRY_NAMES = {
   trials: /^[0-9a-f]{64}\.json/,
   logs: /^log-\w{6}$|^[0-9a-f]{40,}-[0-9a-f]{40,}\.(patch|diff)$/,
   slots: /^[0-9a-f]{12}-\d+$/,
+  downloads: /^[0-9a-f]{12}$/,
   runs: /^run-(?<owner>\w{8}\.\d+)-\w{6}$/,
 };
 
@@ -39,7 +40,7 @@ export async function cacheUsage(): Promise<CacheUsage> {
     entries.filter(({ kind }) => kinds.includes(kind)).reduce((sum, { path }) => sum + (sizes.get(path) ?? 0), 0);
   return {
     dir: cacheRoot(),
-    bytes: total("trials", "logs", "slots", "runs"),
+    bytes: total("trials", "logs", "slots", "downloads", "runs"),
     limitBytes: cacheLimit(),
     trials: entries.filter(({ kind }) => kind === "trials").length,
     scratchTrees: entries.filter(({ kind }) => kind === "slots").length,
@@ -80,7 +81,7 @@ function isAbandoned({ path, usedAt }: Entry): boolean {
 
 async function listEntries(): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (const kind of ["trials", "logs", "slots", "runs"] as const) {
+  for (const kind of ["trials", "logs", "slots", "downloads", "runs"] as const) {
     const names = await readdir(join(cacheRoot(), kind)).catch(() => []);
     for (const name of names.filter((candidate) => ENTRY_NAMES[kind].test(candidate))) {
       const path = join(cacheRoot(), kind, name);

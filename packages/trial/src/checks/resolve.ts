@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, normalize, resolve } from "node:path";
 import { type Check, type CheckOptions, didYouMean, list, messageOf, UsageError } from "@loadbearing/model";
+import { type BuildFolder, openBuildFolder } from "../reuse/folder.ts";
 import { type CheckTable, CONFIG_FILE, readConfig } from "./config.ts";
 import { DETECTED_KINDS, detectProject } from "./detect.ts";
+import { fitToBuild, tableFromBuild } from "./from-build.ts";
+import { refuseOwnCheckout } from "./own-checkout.ts";
 
 export interface Place {
   cwd: string;
@@ -16,9 +19,8 @@ export async function resolveChecks(options: CheckOptions, place: Place): Promis
   const path = options.config === undefined ? join(place.root, CONFIG_FILE) : resolve(place.cwd, options.config);
 
   if (options.config !== undefined || names.length > 0 || (!hasCommands(options) && existsSync(path))) {
-    return chooseTables(await readConfig(path), names, path).map(([name, table]) =>
-      toCheck(name, "config", table, options),
-    );
+    const tables = chooseTables(await readConfig(path), names, path);
+    return Promise.all(tables.map(([name, table]) => fitted(toCheck(name, "config", table, options), options, place)));
   }
   return [await proposeCheck(options, place)];
 }
@@ -28,8 +30,20 @@ function hasCommands(options: CheckOptions): boolean {
 }
 
 /** The check that the flags give, or else the usual one for the project, whatever a config file says. */
-export async function proposeCheck(options: CheckOptions, place: Place): Promise<Check> {
-  if (hasCommands(options)) return toCheck("default", "flags", {}, options);
+export async function proposeCheck(
+  options: CheckOptions,
+  place: Place,
+  folder: BuildFolder | undefined = reusedFolder(options, place),
+): Promise<Check> {
+  if (hasCommands(options)) return fitted(toCheck("default", "flags", {}, options), options, place, folder);
+  if (folder !== undefined) {
+    const check = toCheck("default", "build-folder", await tableFromBuild(folder), options);
+    options.onProgress?.({
+      type: "note",
+      text: `The check, from ${folder.name}, is: ${commandsOf(check).join(" ; ")}`,
+    });
+    return check;
+  }
 
   const detected = detectProject(place.root);
   if (detected === undefined) {
@@ -44,6 +58,24 @@ export async function proposeCheck(options: CheckOptions, place: Place): Promise
     text: `Detected ${detected.kind}. The check is: ${commandsOf(check).join(" ; ")}`,
   });
   return check;
+}
+
+function reusedFolder({ reuse, pathMap }: CheckOptions, place: Place): BuildFolder | undefined {
+  return reuse === undefined ? undefined : openBuildFolder(reuse, "--reuse", place, pathMap);
+}
+
+/** A check that the user wrote, with the steps that it leaves to their build folder. */
+async function fitted(
+  check: Check,
+  options: CheckOptions,
+  place: Place,
+  folder = reusedFolder(options, place),
+): Promise<Check> {
+  refuseOwnCheckout(check, place.root);
+  const whole = folder === undefined ? check : await fitToBuild(check, folder);
+  if (whole.configure !== check.configure)
+    options.onProgress?.({ type: "note", text: `The check is: ${commandsOf(whole).join(" ; ")}` });
+  return whole;
 }
 
 export function commandsOf(check: Check): string[] {

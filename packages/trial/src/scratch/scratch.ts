@@ -6,14 +6,17 @@ import { endProcesses, type Environment, removeFolder, Runner } from "@loadbeari
 import type { Check, StepName } from "@loadbearing/model";
 import type { Checkout, Revision, Workspace } from "@loadbearing/workspace";
 import { readRecord, writeRecord } from "../cache/records.ts";
+import { Reuse } from "../reuse/reuse.ts";
+import type { UsersBuild } from "../reuse/users-build.ts";
 import { readStep, type StepResult } from "../step.ts";
 import { awaitNextTick, carryObjectsOver, findBuildFolder, tracksDependencies } from "./build-folder.ts";
 import { isDiskFull } from "./disk.ts";
 import { MachineError } from "./machine-error.ts";
-import { levelsAbove, placeInputs } from "./inputs.ts";
+import { levelsAbove } from "./inputs.ts";
 import type { Installed } from "./installed/installed.ts";
 import { keepingGoing } from "./keep-going.ts";
 import { type Slot, takeSlot } from "./slot.ts";
+import { Supplies } from "./supplies.ts";
 import { type Trust, trustFor } from "./warmth.ts";
 
 export interface ScratchSettings {
@@ -25,6 +28,8 @@ export interface ScratchSettings {
   inherits: boolean;
   /** An empty folder of the user's to build in and to leave as it is. A build folder cannot be moved afterwards. */
   out?: string;
+  /** Where warm builds may take objects from. */
+  reuse?: UsersBuild;
 }
 
 /** What a slot holds between trials. */
@@ -56,6 +61,8 @@ export class Scratch {
   basis: "cold" | "warm" = "cold";
   /** The tree whose build step has just passed here. */
   built: Revision | undefined;
+  readonly reuse: Reuse | undefined;
+  readonly supplies: Supplies;
   readonly #settings: ScratchSettings;
   readonly #slot: Slot;
   readonly #mark = randomUUID();
@@ -69,6 +76,8 @@ export class Scratch {
     const roomAbove = "up/".repeat(Math.max(0, levelsAbove(this.check.inputs) - 1));
     this.root = settings.out ?? join(slot.dir, "work", roomAbove, "checkout");
     this.controlDir = join(this.root, ".git", "loadbearing");
+    this.reuse = settings.reuse && new Reuse(this, settings.reuse);
+    this.supplies = new Supplies(this, settings.workspace, settings.reuse?.folder);
   }
 
   static async open(settings: ScratchSettings): Promise<Scratch> {
@@ -124,7 +133,8 @@ export class Scratch {
     }
     const isLaunched = (this.check.launcher ?? this.check.testLauncher) !== undefined;
     if (isLaunched && revision.commit !== undefined) await this.checkout.holdHistory(revision.commit);
-    await placeInputs(this.check.inputs, this.#settings.workspace.root, this.root);
+    await this.supplies.place();
+    await this.reuse?.reset(basis);
     await this.#settings.installed.place(this.root);
     const fresh = { setup, buildDir: before?.setup === setup ? before.buildDir : undefined };
     this.#contents = { configured: false, configuringWritesTree: false, hasProducts: false, ...fresh, ...kept };
@@ -155,6 +165,7 @@ export class Scratch {
 
   async build(log: string): Promise<StepResult | undefined> {
     if (this.check.build === undefined) return undefined;
+    await this.reuse?.offer();
     this.noteProducts();
     return this.#run("build", this.check.build, log);
   }
@@ -220,10 +231,15 @@ export class Scratch {
     return configures ? trust : "nothing";
   }
 
-  async #run(name: StepName, command: string, log: string): Promise<StepResult> {
+  #run(name: StepName, command: string, log: string): Promise<StepResult> {
+    return this.supplies.serve(name, command, (env) => this.#runWith(env, name, command, log));
+  }
+
+  async #runWith(env: Environment, name: StepName, command: string, log: string): Promise<StepResult> {
     const line = name === "build" ? await keepingGoing(command, this.controlDir) : command;
     const { exitCode, seconds } = await this.runner(name).shell(line, {
       cwd: this.root,
+      env,
       log,
       mark: this.#mark,
       once: true,
@@ -233,7 +249,12 @@ export class Scratch {
       this.#contents.buildDir = this.check.buildDir ?? findBuildFolder(this.root, await this.checkout.strayPaths());
     }
     const record = { name, command, exitCode, seconds, log };
-    return readStep(record, { check: this.check, root: this.root, buildDir: this.buildDir });
+    return readStep(record, {
+      check: this.check,
+      root: this.root,
+      buildDir: this.buildDir,
+      pathMap: this.reuse?.mappings,
+    });
   }
 
   async #requireSoundMachine(): Promise<void> {

@@ -20,6 +20,8 @@ export async function trustFor(changes: readonly FileChange[], checkout: Checkou
   const added = changes.filter((change) => change.after === undefined).map(pathOf);
   const newHeaders = added.filter((path) => !SOURCE.test(path) && !BUILD_FILE.test(path));
   if (await mayShadow(newHeaders, checkout, buildDir)) return "nothing";
+  const removed = changes.filter((change) => change.before === undefined).map(pathOf);
+  if (await areAskedFor([...newHeaders, ...removed], checkout)) return "nothing";
 
   // file(GLOB) sees new and removed files only when configuring.
   if (changes.some(({ before, after }) => before === undefined || after === undefined)) return "objects";
@@ -30,7 +32,7 @@ export async function trustFor(changes: readonly FileChange[], checkout: Checkou
   return (await mentions(checkout, names, BUILD_FILE_PATHSPECS)) ? "objects" : "all";
 }
 
-/** No build tool notices a new header that the include path finds before an old one, or that `__has_include` asks for. */
+/** No build tool notices a new header that the include path finds before an old one. */
 async function mayShadow(headers: readonly string[], checkout: Checkout, buildDir: string): Promise<boolean> {
   if (headers.length === 0) return false;
   const own = new Set(headers.map((path) => join(checkout.root, path)));
@@ -43,8 +45,14 @@ async function mayShadow(headers: readonly string[], checkout: Checkout, buildDi
       if (path !== undefined && !own.has(resolve(buildDir, path))) return true;
     }
   }
+  return false;
+}
+
+/** Nor one that comes or goes, if a source only asks `__has_include` about it. */
+async function areAskedFor(paths: readonly string[], checkout: Checkout): Promise<boolean> {
+  if (paths.length === 0) return false;
   const asked = await checkout.git.attempt(["grep", "-h", "-I", "-F", "__has_include"]);
-  return [...names].some((name) => asked.stdout.includes(name));
+  return paths.some((path) => asked.stdout.includes(basename(path)));
 }
 
 async function mentions(checkout: Checkout, names: readonly string[], pathspecs: readonly string[]): Promise<boolean> {

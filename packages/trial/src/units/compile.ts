@@ -27,7 +27,8 @@ export async function compileInScratch(
   const object = join(scratch.controlDir, "objects", folder, `${basename(unit.source)}.o`);
   const { exitCode, seconds } = await compileUnit(unit, scratch.runner(), { object, log });
   const record = { name: "build" as const, command: quoteAll(compileCommand(unit, object)), exitCode, seconds, log };
-  const result = await readStep(record, { check: scratch.check, root: scratch.root, buildDir: unit.directory });
+  const read = await readStep(record, { check: scratch.check, root: scratch.root, buildDir: unit.directory });
+  const result = await scratch.supplies.blameInputs(read, unit);
   const own = { unit: fromRoot(scratch, unit.source), target: unit.target };
   return { ...result, object, failures: result.failures.map((failure) => ({ ...failure, ...own })) };
 }

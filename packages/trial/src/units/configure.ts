@@ -46,6 +46,7 @@ export async function generateFor(
 ): Promise<StepResult | undefined> {
   const steps = generatorsOf(build, units);
   if (steps.length === 0) return undefined;
+  await scratch.reuse?.offer(build);
   scratch.noteProducts();
   const { root, buildDir, check } = scratch;
   const command = build.scriptFor(steps);
