@@ -13,6 +13,7 @@ const TONES: Record<ApplyStatus, Tone> = {
 const MOST_MISMATCHES = 5;
 const MOST_ROWS = 14;
 const COLUMN = 40;
+const HOW_TO_KEEP = "--patch-out FILE writes a clean patch for `git apply`, and --out DIR the patched tree.";
 
 export function viewApply(result: ApplyResult): Document {
   const { parts, repairs, out, patchOut } = result;
@@ -27,6 +28,7 @@ export function viewApply(result: ApplyResult): Document {
   const width = parts.some(howPlaced) ? columns.length : columns.length - 1;
   const reasons = parts.flatMap((part) => (part.reason === undefined ? [] : `${nameOf(part)}: ${part.reason}.`));
   const written = [...(out ? [`The tree is in ${out}`] : []), ...(patchOut ? [`The clean patch is ${patchOut}`] : [])];
+  const isUnsaved = result.verdict === "applied" && written.length === 0;
   const blocks: Block[] = [
     { type: "table", columns: columns.slice(0, width), rows: rows.map((row) => row.slice(0, width)) },
     { type: "list", title: "Why", items: reasons },
@@ -42,7 +44,7 @@ export function viewApply(result: ApplyResult): Document {
     headline: headline(result),
     blocks: blocks.filter((block) => block.type !== "list" || block.items.length > 0),
     notShown: [],
-    nextSteps: result.advice.map((text) => ({ text })),
+    nextSteps: [...result.advice, ...(isUnsaved ? [HOW_TO_KEEP] : [])].map((text) => ({ text })),
     items: parts.map((part) => ({
       name: nameOf(part),
       verdict: part.status,
@@ -62,7 +64,7 @@ function nameOf({ file, line }: ApplyPart): string {
 
 function headline({ verdict, description, base, parts }: ApplyResult): string {
   const failed = parts.filter(hasFailed);
-  if (verdict === "applied") return `Applied: all of ${description} fits ${base}.`;
+  if (verdict === "applied") return `Applied: all of ${description} fits ${base}. Your checkout is unchanged.`;
   if (verdict === "already-applied") return `Already applied: ${base} has all of ${description}.`;
   const word = verdict === "partial" ? "Partial" : "Rejected";
   const rest = verdict === "rejected" && failed.length < parts.length ? ", which already has the rest" : "";
