@@ -65,9 +65,8 @@ export class Checkout {
     } catch (error) {
       if (!(error instanceof GitError) || !/unable to read|unpack tree|invalid object|not a tree/i.test(error.stderr))
         throw error;
-      const remedy = `git checkout ${revision.commit ?? "REVISION"}`;
       throw new CheckoutError(
-        `This clone lacks files of that revision. In a partial clone, \`${remedy}\` fetches them.`,
+        "This clone lacks files of that revision. In a partial clone, get them with: git fetch --refetch --no-filter origin",
       );
     }
     await this.git.bytes(["clean", "-ffdxq", ...patterns]);
