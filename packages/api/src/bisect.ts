@@ -8,10 +8,11 @@ import {
   type Timeline,
   validateOptions,
 } from "@loadbearing/bisect";
-import { type BisectResult, type Check, UsageError } from "@loadbearing/model";
+import { type BisectResult, type Check, list, UsageError } from "@loadbearing/model";
 import { type Lab, resolveChecks } from "@loadbearing/trial";
 import { Workspace } from "@loadbearing/workspace";
-import { startFolder, inLab, withWorkspace } from "./session.ts";
+import { checkWritable } from "./evidence/files.ts";
+import { inLab, startFolder, withWorkspace } from "./session.ts";
 
 export type { BisectOptions };
 
@@ -19,6 +20,7 @@ export type { BisectOptions };
 export function bisect(options: BisectOptions = {}): Promise<BisectResult> {
   return withBisection(options, async (lab, timeline) => {
     const logPath = options.bisectLog === undefined ? undefined : resolve(startFolder(options), options.bisectLog);
+    if (logPath !== undefined) checkWritable("bisect-log", logPath);
     const { result, log } = await runBisection(lab, timeline, options);
     if (logPath !== undefined) await writeFile(logPath, log);
     return result;
@@ -47,6 +49,7 @@ async function checksFor(workspace: Workspace, timeline: Timeline, options: Bise
   const badEnd = await timeline.revisionOf(timeline.bad.id);
   if (options.command?.length) {
     const { test, inputs } = await commandAsTest(workspace, options.command, badEnd.tree);
+    if (inputs.length > 0) options.onProgress?.({ type: "note", text: `Every commit gets a copy of ${list(inputs)}.` });
     const checks = await resolveChecks({ ...options, test, input: [...(options.input ?? []), ...inputs] }, workspace);
     return checks.map((check) => ({ ...check, bisectCodes: true }));
   }

@@ -5,6 +5,7 @@ import { namedWords } from "@loadbearing/trial";
 import type { Workspace } from "@loadbearing/workspace";
 
 const LARGEST_SCRIPT = 1 << 20;
+const SCRIPT_NAME = /\.(sh|bash|zsh|py|pl|rb|lua|tcl|awk|exp|[cm]?js)$/;
 const BUILD_FOLDER_MARKS = ["CMakeCache.txt", "build.ninja"];
 
 /** The words after `--` as a test step, and the untracked files that it needs. `tree` is the bad end's. */
@@ -23,23 +24,32 @@ export async function commandAsTest(
   const [only = "", ...others] = words;
   const test = others.length === 0 && !existsSync(resolve(root, only)) ? only : quoteAll(words);
   const named = [...new Set(namedWords(test, inheritedEnvironment()).map((word) => normalize(word)))];
-  const scripts = named.filter((path) => !isAbsolute(path) && isScript(root, path));
-  const inside = scripts.filter((path) => !path.startsWith("../"));
-  const tracked = new Set(
-    inside.length === 0 ? [] : (await workspace.trees.list(tree, inside)).map(({ path }) => path),
-  );
-  return { test, inputs: scripts.filter((path) => !tracked.has(path)) };
+  const files = named.filter((path) => {
+    const text = isAbsolute(path) || isInBuildFolder(root, path) ? undefined : textOf(join(root, path));
+    // A file that is only mentioned within shell text may be what the command makes, and an old copy would pass for new.
+    const isWord = words.some((word) => normalize(word) === path);
+    return text !== undefined && (isWord || text.startsWith("#!") || SCRIPT_NAME.test(path));
+  });
+  const tops = files.map((path) => path.split("/")[0] ?? "").filter((top) => top !== "..");
+  const tracked = tops.length === 0 ? [] : await workspace.trees.list(tree, tops);
+  // An entry that is a folder of the file is a submodule.
+  return { test, inputs: files.filter((path) => !tracked.some((entry) => `${path}/`.startsWith(`${entry.path}/`))) };
 }
 
-/** Only text from outside a build folder: a program that the user once built would stand in for each commit's own. */
-function isScript(root: string, path: string): boolean {
+function isInBuildFolder(root: string, path: string): boolean {
   for (let folder = dirname(path); !/^\.\.?$|\/\.\.$/.test(folder); folder = dirname(folder)) {
-    if (BUILD_FOLDER_MARKS.some((mark) => existsSync(join(root, folder, mark)))) return false;
+    if (BUILD_FOLDER_MARKS.some((mark) => existsSync(join(root, folder, mark)))) return true;
   }
+  return false;
+}
+
+/** Nothing for a binary file: a program that the user once built would stand in for each commit's own. */
+function textOf(path: string): string | undefined {
   try {
-    const stat = statSync(join(root, path));
-    return stat.isFile() && stat.size <= LARGEST_SCRIPT && !readFileSync(join(root, path)).includes(0);
+    const stat = statSync(path);
+    const text = stat.isFile() && stat.size <= LARGEST_SCRIPT ? readFileSync(path, "utf8") : undefined;
+    return text?.includes("\0") ? undefined : text;
   } catch {
-    return false; // Most words name no file.
+    return undefined; // Most words name no file.
   }
 }

@@ -50,6 +50,7 @@ export class Hunt {
   readonly open = new Set<Quarry>();
   /** The culprits so far, by id. */
   readonly blamed = new Set<string>();
+  readonly relapses = new Map<string, Promise<string[]>>();
   /** The widest span that a chase has needed. */
   widest: Span;
   /** The ids that the present chase has not ruled out. */
@@ -57,7 +58,9 @@ export class Hunt {
   #trustsWarm = true;
   readonly #changes = remembered((trees) => {
     const [from = "", to = ""] = trees.split(" ");
-    return this.lab.workspace.trees.diff(from, to, { renames: true });
+    const { workspace } = this.lab;
+    // To see a rename git reads the files, which a partial clone may lack.
+    return workspace.trees.diff(from, to, { renames: true }).catch(() => workspace.trees.diff(from, to));
   });
   readonly #samples = new Map<string, number>();
 

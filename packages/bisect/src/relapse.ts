@@ -18,7 +18,14 @@ interface Edit {
 }
 
 /** The later commits at which a part of the culprit is undone: one that undoes it, or the last before it is redone. */
-export async function pointsOfRelapse(hunt: Hunt, culprit: string, parent: string, tip: string): Promise<string[]> {
+export function pointsOfRelapse(hunt: Hunt, culprit: string, parent: string, tip: string): Promise<string[]> {
+  // Every failure that a commit brings asks the same.
+  const points = hunt.relapses.get(`${parent}..${culprit}`) ?? findRelapses(hunt, culprit, parent, tip);
+  hunt.relapses.set(`${parent}..${culprit}`, points);
+  return points;
+}
+
+async function findRelapses(hunt: Hunt, culprit: string, parent: string, tip: string): Promise<string[]> {
   const { workspace } = hunt.lab;
   if (hunt.timeline.scope !== "commits" || culprit === tip) return [];
   const [before, after] = [

@@ -1,5 +1,6 @@
 import { describeFailure } from "@loadbearing/diagnostics";
 import {
+  type BisectQuestion,
   type BisectResult,
   type BisectVerdict,
   count,
@@ -55,10 +56,7 @@ function headline(result: BisectResult): string {
       if (noun === "commit")
         return `Found: ${titleOf(only)} ${question.findFix ? "mends" : "brings"} ${failures}${sureness}.`;
       const [first, last] = question.findFix ? ["fixed", "broken"] : ["bad", "good"];
-      const [release, previous] = [
-        only.release ?? nameOf(only),
-        only.previousRelease ?? shortId(only.parents[0] ?? ""),
-      ];
+      const [previous, release] = releasesOf(only);
       return `Found: ${release} is the first ${first} release, and ${previous} the last ${last} one${sureness}.`;
     }
     case "no-regression":
@@ -155,13 +153,26 @@ function nextSteps({ culprits, hidden, question }: BisectResult): NextStep[] {
   const carries = [...new Set(hidden.flatMap(({ carry }) => carry ?? []))].map((commit) => ({
     text: `Commits can be judged again from ${shortId(commit)} on. To apply it to those before, run again with --carry ${shortId(commit)}`,
   }));
-  const closer = culprits.flatMap(({ commit, parents, release, previousRelease, parts }): NextStep[] => {
-    if (commit === null)
-      return parts === undefined ? [{ text: "To find the hunks that matter, run again with --hunks." }] : [];
-    if (question.scope === "commits") return [{ text: "Read the commit:", command: `git show ${shortId(commit)}` }];
-    const [from, to] = [previousRelease ?? shortId(parents[0] ?? ""), release ?? shortId(commit)];
-    const ends = question.findFix ? `--bad ${from} --good ${to}` : `--good ${from} --bad ${to}`;
-    return [{ text: `To find the commit, run again without --tags and with ${ends}` }];
+  return [...carries, ...closerLook(culprits, question)];
+}
+
+function closerLook(culprits: readonly Culprit[], { scope, findFix }: BisectQuestion): NextStep[] {
+  if (culprits.length === 0) return [];
+  if (scope === "commits") {
+    const text = culprits.length === 1 ? "Read the commit:" : "Read the commits:";
+    return [{ text, command: `git show ${culprits.map(nameOf).join(" ")}` }];
+  }
+  if (scope === "releases") {
+    return culprits[0]?.parts === undefined ? [{ text: "To find the hunks that matter, run again with --hunks." }] : [];
+  }
+  return culprits.map((culprit) => {
+    const [from, to] = releasesOf(culprit);
+    const ends = findFix ? `--bad ${from} --good ${to}` : `--good ${from} --bad ${to}`;
+    return { text: `To find the commit, run again without --tags and with ${ends}` };
   });
-  return [...carries, ...new Map(closer.map((step) => [step.command ?? step.text, step])).values()];
+}
+
+/** The two sides of a culprit that is a release. An end of the search may have no tag. */
+function releasesOf(culprit: Culprit): [before: string, after: string] {
+  return [culprit.previousRelease ?? shortId(culprit.parents[0] ?? ""), culprit.release ?? nameOf(culprit)];
 }
