@@ -9,6 +9,7 @@ export { doctor } from "./doctor.ts";
 export { checkReportFiles, type ReportFiles } from "./evidence/files.ts";
 export { init, type InitOptions } from "./init.ts";
 export * from "./isolate.ts";
+export { plan, type PlanOptions } from "./plan.ts";
 export { replay, type ReplayOptions } from "./replay/replay.ts";
 export { render, type RenderOptions, report, type ReportOptions, writeReports } from "./report.ts";
 export { prove, type ProveOptions } from "./prove.ts";

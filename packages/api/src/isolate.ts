@@ -1,7 +1,6 @@
 import { findFlags, findGates, findMissingDefines, findUses, isolateChange, type Question } from "@loadbearing/isolate";
 import {
   type ChangeOptions,
-  type Check,
   type CheckOptions,
   type FlagsResult,
   type GatesDefinesResult,
@@ -12,9 +11,8 @@ import {
   UsageError,
 } from "@loadbearing/model";
 import { loadChange } from "@loadbearing/patch";
-import type { Lab } from "@loadbearing/trial";
 import { chooseRevision } from "./revision.ts";
-import { inLab, withLab, withWorkspace } from "./session.ts";
+import { withUnitLab } from "./unit-lab.ts";
 
 export interface IsolateOptions extends CheckOptions, ChangeOptions, IsolateSettings {}
 
@@ -86,12 +84,4 @@ function ask<Value>(
       lab.workspace.pathInTree(revision.tree, typed),
     );
   });
-}
-
-/** With a compilation database, no check is looked for: only one that the options name is run. */
-function withUnitLab<Value>(options: UnitOptions, work: (lab: Lab) => Promise<Value>): Promise<Value> {
-  const { compileCommands, configure, config, check: names, env = {}, input = [], timeout, launcher } = options;
-  if (compileCommands === undefined || (configure ?? config ?? names) !== undefined) return withLab(options, work);
-  const check: Check = { name: "default", origin: "flags", env, testReports: [], inputs: input, timeout, launcher };
-  return withWorkspace(options, (workspace) => inLab(workspace, [check], options, work));
 }

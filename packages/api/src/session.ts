@@ -1,7 +1,14 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { type Check, type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
-import { inputsThatAreNoWork, Lab, type LabOptions, resolveChecks, suggestingReuse } from "@loadbearing/trial";
+import {
+  inputsThatAreNoWork,
+  Lab,
+  type LabOptions,
+  rememberTimings,
+  resolveChecks,
+  suggestingReuse,
+} from "@loadbearing/trial";
 import { Workspace } from "@loadbearing/workspace";
 import { keepEvidence } from "./evidence/bundle.ts";
 import { type ReportFiles, reportPaths } from "./evidence/files.ts";
@@ -58,6 +65,7 @@ export async function inLab<Value>(
     if (isResult(value)) value.notes.unshift(...lab.warnings);
     return value;
   } finally {
+    await rememberTimings(lab).catch(() => {}); // They only make a later plan better.
     await lab.close();
   }
 }

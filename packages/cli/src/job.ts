@@ -4,6 +4,7 @@ import type * as Api from "@loadbearing/api";
 import { type CommonOptions, InterruptedError, type Result } from "@loadbearing/model";
 import type { Command } from "commander";
 import { chooseOutput, type OutputFlags } from "./output.ts";
+import { planning } from "./plan.ts";
 import { showProgress } from "./progress.ts";
 import { styleOf } from "./terminal.ts";
 
@@ -33,7 +34,7 @@ export async function runJob<Options extends CommonOptions, Outcome extends Resu
   const progress = await showProgress();
   try {
     const options = { ...command.opts<Options>(), ...files, cwd, signal, onProgress: progress.report };
-    const result = await job(api, options).finally(progress.stop);
+    const result = await job(command.getOptionValue("plan") ? planning(api) : api, options).finally(progress.stop);
     // If a file cannot be written after all, people still get the result, and scripts one object: the error.
     if (format !== "json") print(result);
     await api.writeReports(result, { ...files, cwd });

@@ -49,8 +49,17 @@ export function addToolchainOptions(command: Command): Command {
     .option("--path-map <from=to>", "for files made at another path, as in a container (repeats)", repeated);
 }
 
-/** `CheckOptions` */
+/** `CheckOptions`, for a command that runs the check. */
 export function addCheckOptions(command: Command): Command {
+  return addCheckSettings(command).addOption(
+    new Option("--plan", "say what would be built and how many trials it may take, and run nothing").conflicts(
+      "bisectCodes",
+    ),
+  );
+}
+
+/** `CheckOptions` */
+export function addCheckSettings(command: Command): Command {
   command
     .optionsGroup("The check (default: loadbearing.toml, else detected):")
     .option("--configure <cmd>", "shell command, run in the root of a scratch checkout")

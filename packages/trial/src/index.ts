@@ -5,12 +5,13 @@ export { failureMatches, matchingFailures, unmatchedTexts } from "./expectations
 export { Lab, type LabOptions, type TrialRequest } from "./lab.ts";
 export { openBuildFolder } from "./reuse/folder.ts";
 export { suggestingReuse } from "./reuse/summary.ts";
-export { inputsThatAreNoWork } from "./scratch/inputs.ts";
+export { inputsThatAreNoWork, stateOfInputs } from "./scratch/inputs.ts";
 export type { Scratch } from "./scratch/scratch.ts";
 export { toolsOf, toolVersions } from "./toolchain.ts";
 export { compileInScratch, fromRoot, inTree, mapOnCores } from "./units/compile.ts";
 export { configureUnits, generateFor, NO_COMPILE_COMMANDS } from "./units/configure.ts";
 export { cacheUsage, trimCache } from "./cache/housekeeping.ts";
 export { outcomeOf } from "./probe.ts";
+export { recallTimings, rememberTimings, type Timings } from "./cache/timings.ts";
 export { digest } from "./cache/digest.ts";
 export type { StepResult } from "./step.ts";

@@ -1,7 +1,7 @@
 import type { CacheOptions, CheckOptions, InitOptions } from "@loadbearing/api";
 import { Argument, type Command } from "commander";
 import { runJob } from "../job.ts";
-import { addCheckOptions, addExamples } from "../options.ts";
+import { addCheckSettings, addExamples } from "../options.ts";
 
 export function registerInit(program: Command): void {
   const command = program
@@ -9,7 +9,7 @@ export function registerInit(program: Command): void {
     .description("write a loadbearing.toml with the given or detected check")
     .option("--name <name>", "what to call the check", "default")
     .option("--from-build <dir>", "take the generator and options from this CMake or Meson build folder");
-  addCheckOptions(command).action(async () => {
+  addCheckSettings(command).action(async () => {
     await runJob<InitOptions>(command, (api, options) => api.init(options));
   });
   addExamples(command, {
@@ -21,7 +21,7 @@ export function registerInit(program: Command): void {
 
 export function registerDoctor(program: Command): void {
   const command = program.command("doctor").description("show which tools were found, and what is missing");
-  addCheckOptions(command).action(async () => {
+  addCheckSettings(command).action(async () => {
     await runJob<CheckOptions>(command, (api, options) => api.doctor(options));
   });
   addExamples(command, {

@@ -5,6 +5,7 @@ import type { DemoResult } from "./demo.ts";
 import type { FlagsResult } from "./flags.ts";
 import type { GatesDefinesResult, GatesMacroResult, GatesUsesResult } from "./gates.ts";
 import type { IsolateResult } from "./isolate.ts";
+import type { PlanResult } from "./plan.ts";
 import type { ProveResult } from "./prove.ts";
 import type { ReplayResult } from "./replay.ts";
 import type { CacheResult, DoctorResult, InitResult } from "./setup.ts";
@@ -18,6 +19,7 @@ export type * from "./demo.ts";
 export type * from "./flags.ts";
 export type * from "./gates.ts";
 export type * from "./isolate.ts";
+export type * from "./plan.ts";
 export type * from "./prove.ts";
 export type * from "./replay.ts";
 export type * from "./setup.ts";
@@ -37,6 +39,7 @@ export type Result =
   | GatesUsesResult
   | InitResult
   | IsolateResult
+  | PlanResult
   | ProveResult
   | ReplayResult
   | SymbolsResult;

@@ -7,6 +7,7 @@ import { viewDemo } from "./demo.ts";
 import { viewFlags } from "./flags.ts";
 import { viewGatesDefines, viewGatesMacro, viewGatesUses } from "./gates.ts";
 import { viewIsolate } from "./isolate.ts";
+import { viewPlan } from "./plan.ts";
 import { viewProve } from "./prove.ts";
 import { viewReplay } from "./replay.ts";
 import { viewCache, viewDoctor, viewInit } from "./setup.ts";
@@ -39,6 +40,8 @@ export function view(result: Result): Document {
       return viewGatesUses(result);
     case "isolate":
       return viewIsolate(result);
+    case "plan":
+      return viewPlan(result);
     case "prove":
       return viewProve(result);
     case "replay":
