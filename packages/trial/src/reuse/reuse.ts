@@ -48,6 +48,11 @@ export class Reuse {
     await this.#gate.close();
   }
 
+  /** For a job that configures each tree from nothing, and may still build its generators from the user's objects. */
+  allow(): void {
+    if (this.#state === "cold") this.#state = "due";
+  }
+
   /** Before the build tool runs in a configured folder. */
   async offer(known?: Build): Promise<void> {
     const { buildDir } = this.#scratch;
