@@ -13,13 +13,15 @@ export interface Entry {
 /** A repository with one commit for each entry, made by one git process. `main` is the last, and is checked out. */
 export function history(entries: Entry[]) {
   const project = repo();
-  const data = (text: string | Buffer) => `data ${Buffer.byteLength(text)}\n${text.toString()}\n`;
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const stream = entries.map(({ files = {}, tag, parents }, n) => {
     const links = (parents ?? (n === 0 ? [] : [n - 1])).map(
       (parent, at) => `${at === 0 ? "from" : "merge"} :${parent + 1}\n`,
     );
     const edits = Object.entries({ "count.txt": `${n}\n`, ...files }).map(([path, text]) =>
-      text === null ? `D ${path}\n` : `M ${text.toString().startsWith("#!") ? 755 : 644} inline ${path}\n${data(text)}`,
+      text === null
+        ? `D ${path}\n`
+        : `M ${text.toString().startsWith("#!") ? 755 : 644} inline ${path}\n${data(text.toString())}`,
     );
     const header = `commit refs/heads/main\nmark :${n + 1}\ncommitter T <t@example.invalid> ${1e9 + n} +0000\n`;
     const tagged = tag === undefined ? "" : `reset refs/tags/${tag}\nfrom :${n + 1}\n`;
