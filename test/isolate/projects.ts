@@ -102,3 +102,8 @@ export function countingCompiler() {
   };
   return { path, take };
 }
+
+/** Each file's verdict, by its name. */
+export function verdicts(result: { files: { file: string; verdict: string }[] }) {
+  return Object.fromEntries(result.files.map(({ file, verdict }) => [file, verdict]));
+}

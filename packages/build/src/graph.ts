@@ -28,6 +28,8 @@ export interface Build {
   buildFiles: string[];
   /** Files that make says it needs and has no rule for. It lists no unit that waits for one. */
   missing?: string[];
+  /** What make said of makefiles that it could not read. */
+  errors?: string[];
   links(): Promise<LinkCommand[]>;
   /** Shell text that carries out these steps, which come each after its inputs. */
   scriptFor(steps: readonly Step[]): string;

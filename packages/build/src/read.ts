@@ -28,12 +28,12 @@ export interface BuildPlace {
 /** What the build system knows about a configured scratch checkout, or `undefined` if it names no unit. */
 export async function readBuild(place: BuildPlace): Promise<Build | undefined> {
   const build = await chooseAndRead(place);
-  if (build === undefined || build.units.length === 0) return undefined;
+  if (build.units.length === 0 && !build.errors?.length) return undefined;
   const whole = { ...build, units: withoutPrecompiledHeaders(build.units) };
   return build.system === "make" ? whole : narrowToGoals(whole, place.buildDir ?? place.root, place.buildCommand ?? "");
 }
 
-async function chooseAndRead(place: BuildPlace): Promise<Build | undefined> {
+async function chooseAndRead(place: BuildPlace): Promise<Build> {
   const { root, buildDir, runner } = place;
   const folder = buildDir ?? root;
   if (existsSync(join(folder, "build.ninja"))) return readNinja(folder, runner);

@@ -110,8 +110,10 @@ function observe({ site }: Head, own: Comparison): Observed {
     units: own.units,
     setUp,
     leftOut: own.leftOut.length,
-    relinked: areSetUp ? own.differences.links : [],
-    otherSteps: areSetUp ? own.differences.commands.map((path) => fromRoot(site.stage.scratch, path)) : [],
+    relinked: areSetUp ? own.relinked : [],
+    otherSteps: areSetUp
+      ? [...own.differences.commands.map((path) => fromRoot(site.stage.scratch, path)), ...own.differences.links]
+      : [],
   };
 }
 

@@ -26,7 +26,7 @@ export async function isolateChange(lab: Lab, change: Change, options: IsolateSe
   for (const check of lab.checks) checks.push(await recallOrIsolate(lab, check, subject, commit, database));
 
   const [weightiest] = checks.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
-  const where = checks.length > 1 && weightiest?.verdict !== "untouched" ? `${weightiest?.name}: ` : "";
+  const where = checks.length > 1 && weightiest?.verdict !== "untouched" ? `Under ${weightiest?.name}: ` : "";
   return {
     schema: 1,
     command: "isolate",
@@ -48,7 +48,7 @@ export async function planIsolate(
   change: Change,
 ): Promise<{ files: string[]; leastConfigures: number; mostConfigures: number }> {
   const { list } = await splitChange(lab.workspace, change.base.tree, change.headTree, "file");
-  const most = list.length === 1 ? 2 : list.length + 3;
+  const most = list.length === 1 ? 3 : list.length + 4;
   const configuring = lab.checks.filter((check) => check.configure !== undefined).length;
   return { files: list.map(({ file }) => file), leastConfigures: 2 * configuring, mostConfigures: most * configuring };
 }
@@ -106,7 +106,7 @@ function mergeFile(name: string, checks: readonly IsolatedCheck[]): IsolatedFile
   return [
     {
       ...first.row,
-      reason: `${first.check}: ${first.row.reason}`,
+      reason: `Under ${first.check}: ${first.row.reason}`,
       units: rows.flatMap(({ check, row }) => row.units.map((unit) => ({ ...unit, check }))),
       failures: rows.flatMap(({ check, row }) => row.failures.map((failure) => ({ ...failure, check }))),
       compiledOut: first.row.compiledOut.filter((line) => reading.every(({ row }) => row.compiledOut.includes(line))),

@@ -115,7 +115,7 @@ function doubtIn({ units, leftOut, otherSteps }: Observed): string | undefined {
   const erratic = units.filter(({ object }) => object === "unknown");
   if (failing.length > 0) return `${fail(failing)} either way, so there are no objects to compare.`;
   if (erratic.length > 0)
-    return `The compiler gives other bytes on each run for ${names(erratic)}, so its objects cannot be compared.`;
+    return `Two builds of the same tree give different objects for ${names(erratic)}, so the sides cannot be compared.`;
   if (leftOut > 0) return `--max-units left out ${count(leftOut, "unit")}, which may differ. Raise it.`;
   return otherSteps.length > 0
     ? `The command that makes ${list(otherSteps.slice(0, 3))} differs, and it was not run. Use prove.`

@@ -16,6 +16,8 @@ export interface Listing {
   makefiles: string[];
   /** What make has no rule for. */
   missing: string[];
+  /** Such as `Makefile:3: *** missing separator.  Stop.` */
+  errors: string[];
 }
 
 /** Print the commands and run none, with the target of each, the folder that it runs in, and then every rule. */
@@ -23,7 +25,7 @@ export const LISTING_FLAGS = "--dry-run --trace --print-directory --print-data-b
 
 /** Reads what GNU make and the makes that it starts print under `LISTING_FLAGS`. */
 export function readListing(text: string, start: string): Listing {
-  const listing: Listing = { recipes: [], prerequisites: new Map(), makefiles: [], missing: [] };
+  const listing: Listing = { recipes: [], prerequisites: new Map(), makefiles: [], missing: [], errors: [] };
   const levels: { directory: string; recipe?: Recipe }[] = [{ directory: start }];
   let section: "commands" | "database" | "rules" = "commands";
   for (const line of text.split(/(?<!\\)\n/)) {
@@ -45,6 +47,7 @@ export function readListing(text: string, start: string): Listing {
       const target = /^.+?: (?:update target '(.*?)' due to:|target '(.*)' does not exist)/.exec(line);
       const missing = /\*\*\* No rule to make target '(.*?)'/.exec(line)?.[1];
       if (missing !== undefined) listing.missing.push(absolute(missing));
+      else if (/^\S+:\d+: \*\*\* /.test(line)) listing.errors.push(line);
       else if (target !== null) {
         level.recipe = { target: absolute(target[1] ?? target[2] ?? ""), directory: level.directory, lines: [] };
         listing.recipes.push(level.recipe);

@@ -59,6 +59,7 @@ export async function readMake(place: BuildPlace): Promise<Build> {
     steps,
     buildFiles: listing.makefiles,
     missing: listing.missing,
+    errors: listing.errors,
     links: () => Promise.resolve(links),
     // The recipes run as they were listed: a make below the first may have been given variables that we never see.
     scriptFor: (wanted) =>
@@ -73,7 +74,7 @@ export async function readMake(place: BuildPlace): Promise<Build> {
 }
 
 async function list({ buildCommand = "", root, runner, isBuilt }: BuildPlace): Promise<Listing> {
-  const whole: Listing = { recipes: [], prerequisites: new Map(), makefiles: [], missing: [] };
+  const whole: Listing = { recipes: [], prerequisites: new Map(), makefiles: [], missing: [], errors: [] };
   const exports: string[] = [];
   for (const [position, command] of splitCommands(buildCommand, root).entries()) {
     if (["export", "source", "."].includes(command.argv[0] ?? "")) exports.push(command.text);
@@ -86,6 +87,7 @@ async function list({ buildCommand = "", root, runner, isBuilt }: BuildPlace): P
       const part = readListing((await runner.shell(script, { cwd: command.cwd })).stdout, command.cwd);
       whole.recipes.push(...part.recipes);
       whole.missing.push(...part.missing);
+      whole.errors.push(...part.errors);
       whole.makefiles.push(...part.makefiles);
       for (const [target, inputs] of part.prerequisites) whole.prerequisites.set(target, inputs);
     }

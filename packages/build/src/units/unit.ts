@@ -64,7 +64,7 @@ export function unitsOf(command: readonly string[], directory: string, knownSour
   const isSource = (word: string): boolean =>
     !word.startsWith("-") &&
     (knownSource === undefined ? SOURCE_FILE.test(word) : resolve(directory, word) === knownSource);
-  const driverLength = argv.findIndex((word) => word.startsWith("-") || isSource(word) || /\.[oa]$/.test(word));
+  const driverLength = lengthOfDriver(argv, isSource);
   if (driverLength < 1) return [];
   const driver = argv.slice(0, driverLength);
   const groups = groupFlags(argv.slice(driverLength));
@@ -98,6 +98,16 @@ export function unitsOf(command: readonly string[], directory: string, knownSour
         needs: [],
       };
     });
+}
+
+/** Up to the first option, unless that is a launcher's own, as in `cmake -E env CCACHE_DIR=… ccache cc`. */
+function lengthOfDriver(argv: readonly string[], isSource: (word: string) => boolean): number {
+  const first = argv.findIndex((word) => word.startsWith("-") || isSource(word) || /\.[oa]$/.test(word));
+  const compiler = argv.findIndex(
+    (word, at) => !/^-|=/.test(word) && !TAKES_VALUE.test(argv[at - 1] ?? "") && isCompilerOrLinker([word]),
+  );
+  const isLaunched = compiler > first && compiler < argv.findIndex((word) => COMPILES.test(word));
+  return isLaunched ? compiler + 1 : first;
 }
 
 /** It compiles its sources and links them in one go. */

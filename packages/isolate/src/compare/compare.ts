@@ -34,6 +34,8 @@ export interface Comparison {
   /** The units whose command or input differs, less those left out. */
   units: ComparedUnit[];
   leftOut: UnitName[];
+  /** The targets whose link differs, less those whose link differs even between two configurings of the head. */
+  relinked: string[];
   /** The files in the scratch tree that those units, or the ones left out, read on either side. */
   read: Set<string>;
 }
@@ -103,6 +105,17 @@ export async function compare(head: Head, site: Site, budget: Budget): Promise<C
   );
   const objects = await compareObjects(head.site, site, [...twins.values()]);
 
+  const restsOnConfiguring = (pair: Pair, { units, written }: Differences): boolean =>
+    units.includes(pair.key) || written.some((path) => reads(pair, path));
+  const suspects = [...twins].filter(
+    ([pair, both]) => objects.get(both) === "differs" && restsOnConfiguring(pair, differing),
+  );
+  const gainsOrLoses = candidates.some((pair) => pair.with === undefined || pair.without === undefined);
+  const needsControl =
+    suspects.length > 0 || (isReady("with") && isSetUp && differing.links.length > 0 && !gainsOrLoses);
+  const volatile = needsControl ? await head.volatile() : undefined;
+  for (const [pair, both] of suspects) if (volatile && restsOnConfiguring(pair, volatile)) objects.set(both, "unknown");
+
   const nameOf = (pair: Pair): UnitName => {
     const { source = "", target = "" } = pair.with ?? pair.without ?? {};
     return { source: fromRoot(stage.scratch, source), target };
@@ -111,6 +124,7 @@ export async function compare(head: Head, site: Site, budget: Budget): Promise<C
     site,
     configuration: theirs,
     differences: differing,
+    relinked: differing.links.filter((target) => !volatile?.links.includes(target)),
     units: chosen.map((pair) => {
       const both = twins.get(pair);
       return {

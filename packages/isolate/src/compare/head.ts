@@ -3,7 +3,7 @@ import { generatorsOf } from "@loadbearing/build";
 import { fromRoot } from "@loadbearing/trial";
 import { Includes } from "../reach/includes.ts";
 import type { Site } from "../stage/site.ts";
-import { type Configuration, configurationOf } from "./configuration.ts";
+import { type Configuration, configurationOf, type Differences, differences } from "./configuration.ts";
 
 /** The tree with the whole change, which every other is compared with. */
 export class Head {
@@ -15,6 +15,7 @@ export class Head {
   /** The change could alter a generated file, so every tree has all of its own made. */
   readonly #generatesAll: boolean;
   readonly #configurations = new Map<Site, Configuration>();
+  #volatile: Promise<Differences> | undefined;
 
   private constructor(site: Site, includes: Includes, changed: string[], generatesAll: boolean) {
     this.site = site;
@@ -55,6 +56,14 @@ export class Head {
     const configuration = await configurationOf(site, this.mayBeRead);
     this.#configurations.set(site, configuration);
     return configuration;
+  }
+
+  /** The control for configuring: what differs when the same tree is configured twice, as a date in a flag does. */
+  volatile(): Promise<Differences> {
+    return (this.#volatile ??= (async () => {
+      const again = await this.site.stage.configureAgain(this.site.tree, `${this.site.label}, control`);
+      return differences(await this.configurationOf(this.site), await this.configurationOf(again));
+    })());
   }
 
   isSource(path: string): boolean {

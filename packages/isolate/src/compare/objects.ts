@@ -7,7 +7,7 @@
  * 3. A difference that is left counts only if compiling one side twice gives the same bytes.
  */
 import { groupFlags, isNvcc, languageOf, preprocess, type Unit } from "@loadbearing/build";
-import { groupBy, type IsolatedUnit } from "@loadbearing/model";
+import type { IsolatedUnit } from "@loadbearing/model";
 import { digest } from "@loadbearing/trial";
 import { spacedTokens } from "../preprocessor/text.ts";
 import { readingOf } from "../reach/reading.ts";
@@ -61,14 +61,18 @@ export async function compareObjects(head: Site, other: Site, all: readonly Twin
       continue;
     }
     differing.set(twins, { flags: twins.with.unit.flags, compiled: twins.with.compiled });
-    if (old?.isSteady && next?.isSteady && !twins.with.unit.flags.some((flag) => RECORDS_POSITIONS.test(flag)))
-      continue;
-    unsteady.push(twins);
+    const isSeeded = isNvcc(twins.with.unit) && /-rdc|--relocatable/.test(twins.with.unit.flags.join());
+    const hasPositions = twins.with.unit.flags.some((flag) => RECORDS_POSITIONS.test(flag));
+    if (!old?.isSteady || !next?.isSteady || hasPositions || isSeeded) unsteady.push(twins);
   }
 
+  const seed = await seedFlags(head, unsteady);
   for (const mask of LINE_MASKS) {
     const requests = (side: keyof Twins): { unit: Unit; flags: string[] }[] =>
-      unsteady.map((twins) => ({ unit: twins[side].unit, flags: steadyFlags(head, twins, side, mask) }));
+      unsteady.map((twins) => ({
+        unit: twins[side].unit,
+        flags: [...steadyFlags(head, twins, side, mask), ...seed(twins.with.unit)],
+      }));
     const [olds, asked] = [await compileAt(other, requests("without"), "lines masked"), requests("with")];
     const nexts = await compileAt(head, asked, "lines masked");
     unsteady = unsteady.filter((twins, at) => {
@@ -80,16 +84,34 @@ export async function compareObjects(head: Site, other: Site, all: readonly Twin
     });
   }
 
-  // Whether a compiler repeats itself depends on its options, so the quickest unit stands for all that share them.
-  const quickestFirst = [...differing].sort(([, a], [, b]) => a.compiled.record.seconds - b.compiled.record.seconds);
-  const groups = [...groupBy(quickestFirst, ([twins, { flags }]) => codeFlags({ ...twins.with.unit, flags })).values()];
-  const samples = groups.flatMap((group) => group.slice(0, 1));
-  const requests = samples.map(([twins, { flags }]) => ({ unit: twins.with.unit, flags, again: true }));
-  for (const [at, control] of (await compileAt(head, requests, "control")).entries()) {
-    const repeats = control.object === samples[at]?.[1].compiled.object;
-    for (const [twins] of groups[at] ?? []) findings.set(twins, repeats ? "differs" : "unknown");
-  }
+  const repeats = await control(
+    head,
+    [...differing].map(([twins, made]) => ({ unit: twins.with.unit, ...made })),
+  );
+  for (const [at, twins] of [...differing.keys()].entries()) findings.set(twins, repeats[at] ? "differs" : "unknown");
   return findings;
+}
+
+const controls = new WeakMap<Site, Map<string, boolean>>();
+
+/**
+ * Whether compiling each again would give the same bytes. That depends on the compiler's options, so the quickest unit
+ * stands for all that share them. nvcc draws a random name for some sources and not for others.
+ */
+async function control(site: Site, made: { unit: Unit; flags: string[]; compiled: Compiled }[]): Promise<boolean[]> {
+  const known = controls.get(site) ?? new Map<string, boolean>();
+  controls.set(site, known);
+  const kindOf = ({ unit, flags }: (typeof made)[number]): string =>
+    `${codeFlags({ ...unit, flags })} ${isNvcc(unit) ? unit.source : ""}`;
+  const slowestFirst = made.toSorted((a, b) => b.compiled.record.seconds - a.compiled.record.seconds);
+  const samples = [...new Map(slowestFirst.map((each) => [kindOf(each), each]))].filter(([kind]) => !known.has(kind));
+  const again = await compileAt(
+    site,
+    samples.map(([, { unit, flags }]) => ({ unit, flags, again: true })),
+    "control",
+  );
+  for (const [at, [kind, { compiled }]] of samples.entries()) known.set(kind, again[at]?.object === compiled.object);
+  return made.map((each) => known.get(kindOf(each)) ?? false);
 }
 
 function codeFlags(unit: Unit): string {
@@ -117,7 +139,14 @@ function steadyFlags(site: Site, twins: Twins, side: keyof Twins, line: string |
   const positional = (one: Side): string => one.unit.flags.filter((flag) => RECORDS_POSITIONS.test(flag)).join();
   const drops = positional(twins.with) === positional(twins.without);
   const kept = groupFlags(unit.flags).filter(([word = ""]) => !(drops && RECORDS_POSITIONS.test(word)));
-  return [...maskFlags(site, line), ...kept.flat(), ...(isNvcc(unit) ? [] : ["-frandom-seed=0"])];
+  return [...maskFlags(site, line), ...kept.flat()];
+}
+
+/** Older releases of nvcc take no seed. */
+async function seedFlags({ stage }: Site, all: readonly Twins[]): Promise<(unit: Unit) => string[]> {
+  const nvcc = all.find((twins) => isNvcc(twins.with.unit))?.with.unit;
+  const help = nvcc && (await stage.scratch.runner().run([...nvcc.driver, "--help"], { cwd: stage.scratch.root }));
+  return (unit) => (!isNvcc(unit) || help?.stdout.includes("frandom-seed") ? ["-frandom-seed=1"] : []);
 }
 
 interface Tokens {

@@ -69,13 +69,18 @@ export class Stage {
   /** Configures a tree from nothing, unless that has been done. */
   async configure(tree: string, label: string): Promise<Site> {
     const known = this.#sites.get(tree);
-    if (known !== undefined) return known;
+    const site = known ?? (await this.configureAgain(tree, label));
+    this.#sites.set(tree, site);
+    return site;
+  }
+
+  /** The same, even if it has been done. */
+  async configureAgain(tree: string, label: string): Promise<Site> {
     this.status(`${label}: configuring`);
     await this.#vacate();
     if (this.#untouchedTree !== tree) await this.#checkOut(tree);
     this.#untouchedTree = undefined;
     const site = (this.#present = new Site(this, tree, label));
-    this.#sites.set(tree, site);
     await site.configure();
     return site;
   }
@@ -126,7 +131,7 @@ export class Stage {
   }
 
   #asideFolder(site: Site): string {
-    return join(this.scratch.controlDir, "aside", site.owner.tree);
+    return join(this.scratch.controlDir, "aside", String([...this.#aside.keys()].indexOf(site.owner)));
   }
 
   async #tidy(): Promise<void> {

@@ -65,7 +65,7 @@ export function viewGatesDefines({ missing, reference, other, reason }: GatesDef
       missing.length === 0
         ? `None missing: ${other} defines all that ${reference} does.`
         : live.length === 0
-          ? `None live: ${lacks}, and this configuration compiles no use of any.`
+          ? `None live: ${lacks}, and this configuration compiles no use of ${missing.length === 1 ? "it" : "any"}.`
           : `Live: ${lacks}, and this configuration compiles a use of ${used}.`,
     blocks: missing.length === 0 ? [] : [usesTable(missing, "bad")],
     items: missing.map((name) => ({ name: name.name, verdict: wordFor(name), failed: name.live })),

@@ -55,7 +55,7 @@ export function viewIsolate(result: IsolateResult): Document {
       (isMissed && !["no-effect", "not-built"].includes(file.verdict)));
   return {
     status,
-    headline: `${title}: ${lowerFirst(result.reason ?? "")}`,
+    headline: `${title}: ${inHeadline(result)}`,
     blocks: [
       checks.length > 1 ? byConfiguration(result) : byFile(files),
       ...byUnit(files, checks.length > 1),
@@ -78,9 +78,14 @@ export function viewIsolate(result: IsolateResult): Document {
   };
 }
 
-/** A reason may start with a file's name, which keeps its case. */
-function lowerFirst(sentence: string): string {
-  return sentence.replace(/^(The|No|Configuring)\b(?=[ ,])/, (word) => word.toLowerCase());
+/** The reason as the rest of a sentence. It may start with a file's name, which keeps its case. */
+function inHeadline({ reason = "", checks, verdict }: IsolateResult): string {
+  const untouched = checks.filter((check) => check.verdict === "untouched").map(({ name }) => name);
+  const rest = verdict === "untouched" || untouched.length === 0 ? "" : ` It leaves ${list(untouched)} untouched.`;
+  const lower = (text: string): string =>
+    text.replace(/^(The|No|Two|Configuring)\b(?=[ ,])/, (word) => word.toLowerCase());
+  const [, check, text = reason] = /^Under (.+?): (.*)/s.exec(reason) ?? [];
+  return `${check === undefined ? "" : `under ${check}, `}${lower(text)}${rest}`;
 }
 
 function byFile(files: readonly IsolatedFile[]): Block {
@@ -100,21 +105,31 @@ function byConfiguration({ files, checks }: IsolateResult): Block {
 function byUnit(files: readonly IsolatedFile[], namesChecks: boolean): Block[] {
   const weight = (unit: IsolatedUnit): number =>
     unit.failures.length > 0 ? 0 : unit.object?.startsWith("same") ? 2 : 1;
-  const rows = files.flatMap(({ file, units }) => {
-    const shown = units.toSorted((a, b) => weight(a) - weight(b)).slice(0, MOST_UNIT_ROWS);
-    const own = shown.map((unit, at): Cell[] => [
-      at === 0 ? code(file) : "",
-      code(unit.source),
-      namesChecks ? `${unit.target} (${unit.check})` : unit.target,
-      toned(unit.without),
-      toned(unit.with),
-      unit.object?.replace("-", " ") ?? "",
-    ]);
-    const rest = units.length - shown.length;
-    return rest === 0 ? own : [...own, ["", `and ${rest} more`, "", "", "", ""]];
-  });
-  const columns = ["file", "unit", "target", "without", "with", "object"];
-  return rows.length === 0 ? [] : [{ type: "table", title: "Units", columns, rows }];
+  return files
+    .filter(({ units }) => units.length > 0)
+    .map(({ file, units }) => {
+      const shown = units.toSorted((a, b) => weight(a) - weight(b)).slice(0, MOST_UNIT_ROWS);
+      const hasObjects = shown.some(({ object }) => object !== undefined);
+      const columns = [
+        "unit",
+        ...(namesChecks ? ["check"] : []),
+        "target",
+        "without",
+        "with",
+        ...(hasObjects ? ["object"] : []),
+      ];
+      const rows = shown.map((unit): Cell[] => [
+        code(unit.source),
+        ...(namesChecks ? [unit.check ?? ""] : []),
+        unit.target,
+        toned(unit.without),
+        toned(unit.with),
+        ...(hasObjects ? [unit.object?.replace("-", " ") ?? ""] : []),
+      ]);
+      const rest = units.length - shown.length;
+      if (rest > 0) rows.push(columns.map((_, at) => (at === 0 ? `and ${rest} more` : "")));
+      return { type: "table", title: `Reached by ${file}`, columns, rows };
+    });
 }
 
 function reachOf({ name, units, leftOut, totalUnits }: IsolatedCheck, isNamed: boolean): string {

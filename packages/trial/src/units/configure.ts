@@ -33,6 +33,12 @@ export async function configureUnits(
   if (!results.every(passed)) return { results };
   const { root, buildDir, controlDir, check } = scratch;
   const build = await readBuild({ root, buildDir, controlDir, buildCommand: check.build, runner: scratch.runner() });
+  if (build?.errors?.length) {
+    const log = join(logDir, "make.log");
+    await writeFile(log, `${build.errors.join("\n")}\n`);
+    const record = { name: "configure" as const, command: `${check.build} --dry-run`, exitCode: 2, seconds: 0, log };
+    return { results: [...results, await readStep(record, { check, root, buildDir })] };
+  }
   if (build !== undefined) removePrecompiledHeaders(build);
   return { results, build };
 }
@@ -54,5 +60,6 @@ export async function generateFor(
   const script = join(scratch.controlDir, "generate.sh");
   await writeFile(script, command);
   const { exitCode, seconds } = await scratch.runner().shell(`. ${quote(script)}`, { cwd: root, log });
+  removePrecompiledHeaders(build);
   return readStep({ name: "build", command, exitCode, seconds, log }, { check, root, buildDir });
 }

@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { goalsOf, setupWithin } from "../goals.ts";
+import { unitsOf } from "./unit.ts";
+
+const read = (command: string) =>
+  unitsOf(command.split(" "), "/b").map(({ driver, flags, source }) => [driver.join(" "), flags.join(" "), source]);
+
+test.each([
+  ["ccache cc -DA -MD -MT a.o -MF a.d -Wp,-MMD,x.d -oa.o -c ../a.c", [["ccache cc", "-DA", "/a.c"]]],
+  ["cmake -E env A=1 ccache g++ -include p.c -c a.cc", [["cmake -E env A=1 ccache g++", "-include p.c", "/b/a.cc"]]],
+  ["sh libtool --tag=CC --mode=compile gcc -O2 -c a.c -o a.lo", [["gcc", "-O2", "/b/a.c"]]],
+  ["nvcc -ccbin g++ -x cu -dc a.cu -o a.o", [["nvcc", "-ccbin g++ -x cu -rdc=true", "/b/a.cu"]]],
+  [
+    "cc -O1 -o app a.c b.c c.o -L lib -lm -Wl,-z,defs",
+    [
+      ["cc", "-O1", "/b/a.c"],
+      ["cc", "-O1", "/b/b.c"],
+    ],
+  ],
+  ["install -c a.c dest", []],
+  ["echo cc -c a.c", []],
+  ["cc -MM a.c", []],
+])("the units of %s", (command, units) => {
+  expect(read(command)).toEqual(units);
+});
+
+test.each([
+  ["cmake --build build -j 8", ["all"]],
+  ["cmake --build build --target a b -j4 -- c", ["a", "b", "c"]],
+  ["cd build && make -j $(nproc) V=1 app", ["app"]],
+  ["ninja -C build -k 0 a && ninja -C build", ["a", "all"]],
+  ["cmake --build --preset ci", undefined],
+  ["./build.sh", undefined],
+])("the goals of %s", (command, goals) => {
+  expect(goalsOf(command)).toEqual(goals);
+});
+
+test("a build command's set-up ends where its build tool starts", () => {
+  expect(setupWithin("mkdir b && cd b && cmake .. && make -j2")).toBe("mkdir b && cd b && cmake ..");
+  expect(setupWithin("CC=clang make")).toBeUndefined();
+});
