@@ -155,3 +155,36 @@ test = "'${ada}/tool' from-the-shell && DB_PASSWORD=in-a-command printenv API_TO
   expect(having.stderr).toContain("[hidden:API_TOKEN] becomes your $API_TOKEN.");
   expect(having.stdout + having.stderr).not.toContain("the-reviewers-own");
 });
+
+test("a bisection replays with the files that it kept from the bad end", async () => {
+  const project = repo({ state: "fine\n" }, { state: "broken\n" }, { "new.sh": "#!/bin/sh\ngrep -q fine state" });
+  const { file } = await bundleOf(project.dir, [
+    "bisect",
+    "--good",
+    "HEAD~2",
+    "--keep",
+    "new.sh",
+    "--test",
+    "./new.sh",
+  ]);
+  const { result, stderr } = await cloneOf(project.dir).replay(file);
+  expect([result.verdict, stderr]).toEqual([
+    "reproduced",
+    expect.stringContaining("1 file before it builds\n  new.sh"),
+  ]);
+});
+
+test("a search through tarballs replays beside the same tarballs, and no others", async () => {
+  const dir = tempDir({ "1/p/state": "fine\n", "2/p/state": "broken\n", "2/p/other": "\n" });
+  sh(dir, "for n in 1 2; do tar czf p-$n.tgz -C $n p; done");
+  const releases = ["--releases", join(dir, "p-1.tgz"), join(dir, "p-2.tgz")];
+  const { file } = await bundleOf(dir, ["bisect", "--hunks", "--test", "grep -q fine state", ...releases]);
+  const elsewhere = tempDir();
+  const replay = async () => (await loadbearingJson(elsewhere, ["replay", file, "--yes"])).result;
+  sh(elsewhere, `mv ${dir}/p-1.tgz .; mv ${dir}/p-2.tgz genuine`);
+  expect((await replay()).error.message).toContain("in a folder with p-2.tgz");
+  sh(elsewhere, "cp p-1.tgz p-2.tgz");
+  expect((await replay()).error.message).toContain("p-2.tgz here does not hold");
+  sh(elsewhere, "mv genuine p-2.tgz");
+  expect((await replay()).verdict).toBe("reproduced");
+});

@@ -4,11 +4,12 @@ import { gzipSync } from "node:zlib";
 import { marked } from "marked";
 import { beforeAll, expect, test } from "vitest";
 import { pack } from "../../packages/report/src/bundle/archive.ts";
+import { withPage } from "../support/browser.ts";
 import { loadbearing, loadbearingJson } from "../support/cli.ts";
 import { HOSTILE } from "../support/documents.ts";
 import { tempDir, writeFiles } from "../support/files.ts";
 import { repo } from "../support/repo.ts";
-import { sh } from "../support/tools.ts";
+import { sh, testWith } from "../support/tools.ts";
 
 const FORMATS = ["markdown", "html", "junit"];
 const into = (dir: string) => [...FORMATS, "bundle"].flatMap((format) => [`--${format}`, join(dir, format)]);
@@ -28,7 +29,7 @@ beforeAll(async () => {
     ...into(out),
   ]);
   saved = run.result;
-  writeFiles(out, { "saved.json": run.stdout });
+  writeFiles(out, { "saved.json": run.stdout, "page.html": read(out, "html") });
 });
 
 test("a subject, a file name and a log stay text in every format", async () => {
@@ -42,6 +43,13 @@ test("a subject, a file name and a log stay text in every format", async () => {
     expect(page).not.toMatch(/<script>alert|<img|<b>/);
   }
 });
+
+testWith("chromium")("and in a browser", () =>
+  withPage(`file://${join(out, "page.html")}`, async (page) => {
+    expect(await page.locator("dd").first().textContent()).toContain(HOSTILE.slice(0, -5));
+    expect(await page.locator("img, b, main script").count()).toBe(0);
+  }),
+);
 
 test("a saved result gives the same files again, and a bundle does with no cache or repository", async () => {
   const [again, elsewhere] = [tempDir(), tempDir()];

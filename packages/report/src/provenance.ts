@@ -5,6 +5,7 @@ import {
   count,
   duration,
   type Evidence,
+  type LinkSummary,
   type Result,
   shortId,
   type Tool,
@@ -20,7 +21,8 @@ interface Shared {
   notes: string[];
   change?: ChangeSummary;
   evidence?: Evidence;
-  link?: { command: string; directory: string; linker?: string };
+  toolchain?: Tool[];
+  link?: LinkSummary;
 }
 
 export function changeOf(result: Result): ChangeSummary | undefined {
@@ -32,8 +34,7 @@ export function evidenceOf(result: Result): Evidence | undefined {
 }
 
 export function toolchainOf(result: Result): Tool[] {
-  const linker = (result as Shared).link?.linker;
-  return evidenceOf(result)?.toolchain ?? (linker === undefined ? [] : [{ name: "linker", version: linker }]);
+  return evidenceOf(result)?.toolchain ?? (result as Shared).toolchain ?? [];
 }
 
 export function notesOf(result: Result): string[] {

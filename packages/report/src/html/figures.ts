@@ -21,9 +21,14 @@ export function figuresOf(result: Result): Content {
   }
 }
 
-/** The blocks of a view, less the failures that a figure shows beside their part. */
+/** The blocks of a view, less those that a figure shows better: a part's failures, and a member's chain. */
 export function blocksBesideFigures(result: Result, blocks: readonly Block[]): Block[] {
-  const parts = result.command === "prove" ? result.parts : [];
-  const drawn = new Set(parts.map((part) => JSON.stringify(part.failures)));
-  return blocks.filter((block) => block.type !== "failures" || !drawn.has(JSON.stringify(block.failures)));
+  const failures = new Set(result.command === "prove" ? result.parts.map((part) => JSON.stringify(part.failures)) : []);
+  const chainStarts = new Set(
+    result.command === "symbols pull" ? result.members.map(({ chain }) => chain[0]?.from) : [],
+  );
+  return blocks.filter((block) => {
+    if (block.type === "failures") return !failures.has(JSON.stringify(block.failures));
+    return block.type !== "code" || !chainStarts.has(block.text.split("\n")[0]);
+  });
 }
