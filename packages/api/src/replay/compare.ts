@@ -1,5 +1,8 @@
 import { failureKey, uniqueFailures } from "@loadbearing/diagnostics";
-import type { Comparison, Failure, Tool, ToolDifference, TrialRecord } from "@loadbearing/model";
+import type { Comparison, Failure, Fault, Tool, ToolDifference, TrialRecord } from "@loadbearing/model";
+
+/** A tree with no tests to run, or one that its script skips, is an outcome that can be reproduced. */
+const TREES_OWN_FAULTS: Fault[] = ["no-tests", "skipped"];
 
 /** `recorded` are all the bundle's samples of one tree under one probe. Both sides are redacted. */
 export function compareTrials(recorded: readonly TrialRecord[], replayed: TrialRecord): Omit<Comparison, "name"> {
@@ -14,7 +17,11 @@ export function compareTrials(recorded: readonly TrialRecord[], replayed: TrialR
     unexpected: [],
   });
 
-  if (replayed.outcome.status === "unusable") return open(replayed.outcome.reason);
+  if (replayed.outcome.status === "unusable") {
+    const { fault, reason } = replayed.outcome;
+    const isSame = recorded.every(({ outcome }) => outcome.status === "unusable" && outcome.fault === fault);
+    return isSame && TREES_OWN_FAULTS.includes(fault) ? compareOutcomes(sides, [], []) : open(reason);
+  }
   if (status === "unusable") return open("The bundle's own trial judged nothing, so there is nothing to compare with.");
   const failures = uniqueFailures(recorded.flatMap(({ outcome }) => outcome.failures));
   const comparison = compareOutcomes(sides, failures, replayed.outcome.failures);
