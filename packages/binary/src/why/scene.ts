@@ -26,6 +26,15 @@ export interface Row extends NamedSymbol {
   parts: NameParts;
 }
 
+/** One undefined symbol. */
+export interface Question {
+  scene: Scene;
+  demangled: string;
+  parts: NameParts;
+  /** The rows of this very symbol. */
+  exact: Row[];
+}
+
 /** The rows of every nearby file that could bear on some undefined symbols, and the sources. */
 export class Scene {
   readonly around: Surroundings;
