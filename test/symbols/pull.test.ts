@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { symbolsPull } from "@loadbearing/api";
 import { beforeAll, describe, expect, test } from "vitest";
 import { loadbearing } from "../support/cli.ts";
 import { fingerprint, tempDir, writeFiles } from "../support/files.ts";
@@ -29,6 +30,10 @@ beforeAll(() => {
     `cc -c -fPIC -fcommon -fno-builtin -ffunction-sections *.c; ar rc libx.a ${MEMBERS} unused.o; ar rc libwhole.a ${MEMBERS}`,
   );
 });
+
+/** Through the library, which spares the command's start-up in the tests that repeat. */
+const pullFrom = (archive: string, members: string[], link: string) =>
+  symbolsPull({ cwd: dir, archive, members, link });
 
 const member = (result, name: string) => result.members.find((each) => each.member === name);
 
@@ -72,7 +77,7 @@ describe("what removal does", () => {
 
   withEachLinker("a whole archive with unused sections collected", async (flag) => {
     const link = `cc ${flag} main.o -Wl,--gc-sections,--whole-archive,libwhole.a,--no-whole-archive`;
-    const result = await symbols(dir, "pull", "libwhole.a", "init.o", "hook.o", "for_dead.o", "--link", link);
+    const result = await pullFrom("libwhole.a", ["init.o", "hook.o", "for_dead.o"], link);
     expect(verdicts(result.members)).toMatchObject({ "init.o": "changes-output", "hook.o": "changes-output" });
     expect(member(result, "for_dead.o")).toMatchObject({
       verdict: expect.stringMatching(/not-needed|changes-output/),
@@ -82,13 +87,11 @@ describe("what removal does", () => {
 
   withEachLinker("a shared library tolerates what becomes undefined", async (flag) => {
     const link = `cc ${flag} -shared -s -o libout.so first.o libx.a`;
-    const tolerant = await symbols(dir, "pull", "libx.a", "second.o", "--link", link);
+    const tolerant = await pullFrom("libx.a", ["second.o"], link);
     expect(tolerant.members).toMatchObject([
       { verdict: "changes-output", undefined: [{ name: "second", referencedBy: ["first.o"] }] },
     ]);
-    expect((await symbols(dir, "pull", "libx.a", "second.o", "--link", `${link} -Wl,-z,defs`)).verdict).toBe(
-      "load-bearing",
-    );
+    expect((await pullFrom("libx.a", ["second.o"], `${link} -Wl,-z,defs`)).verdict).toBe("load-bearing");
   });
 
   test("--expect must match the failure", async () => {
@@ -142,8 +145,8 @@ describe("how the link names the archive", () => {
       "ln -sf libx.a alias.a; mkdir -p both; ln -f libx.a both/libx.a; [ -e both/libx.so ] || cc -shared -o both/libx.so first.o",
     );
     const before = fingerprint(dir);
-    const result = await symbols(dir, "pull", "libx.a", "first.o", "--link", link);
-    expect(result).toMatchObject({ status: 0, members: [{ undefined: [{ name: "first" }] }] });
+    const result = await pullFrom("libx.a", ["first.o"], link);
+    expect(result).toMatchObject({ verdict: "load-bearing", members: [{ undefined: [{ name: "first" }] }] });
     expect(fingerprint(dir)).toEqual(before);
   });
 
@@ -155,9 +158,7 @@ describe("how the link names the archive", () => {
 
   withEachLinker("a linker script that names it again makes the answer inconclusive", async (flag) => {
     writeFiles(dir, { "again.ld": "INPUT(libx.a)" });
-    expect(
-      (await symbols(dir, "pull", "libx.a", "first.o", "--link", `cc ${flag} main.o libx.a again.ld`)).verdict,
-    ).toBe("inconclusive");
+    expect((await pullFrom("libx.a", ["first.o"], `cc ${flag} main.o libx.a again.ld`)).verdict).toBe("inconclusive");
   });
 });
 

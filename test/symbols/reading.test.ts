@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { symbolsList, UsageError } from "@loadbearing/api";
 import { beforeAll, describe, expect, test } from "vitest";
 import { loadbearing } from "../support/cli.ts";
 import { writeFiles } from "../support/files.ts";
@@ -111,7 +112,13 @@ describe("list", () => {
     ["rm bad", "There is no file bad."],
   ])("after `%s`, it says what the file is", async (script, message) => {
     sh(dir, script);
-    expect(await refusal(dir, "list", "bad")).toContain(message);
+    const error = await symbolsList({ cwd: dir, files: ["bad"] }).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(UsageError);
+    expect(error.message).toContain(message);
+  });
+
+  test("a misspelt file gets the nearest names", async () => {
+    expect(await refusal(dir, "list", "libonr.a", "--no-cache")).toContain("Did you mean libone.a");
   });
 });
 

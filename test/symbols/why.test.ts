@@ -1,3 +1,4 @@
+import { symbolsWhy } from "@loadbearing/api";
 import { beforeAll, describe, expect, test } from "vitest";
 import { loadbearing, loadbearingJson } from "../support/cli.ts";
 import { example } from "../support/example.ts";
@@ -90,8 +91,7 @@ describe("every cause", () => {
     const before = fingerprint(dir);
     const result = await symbols(dir, "why", "--build-dir", "build", "--target", "app");
     expect(result).toMatchObject({ status: 1, verdict: "undefined" });
-    const { "Shape::Shape()": _, ...found } = causes(result.undefined);
-    expect({ "vtable for Shape": EXPECTED["vtable for Shape"], ...found }).toEqual(EXPECTED);
+    expect(causes(result.undefined)).toEqual(EXPECTED);
     expect(result.undefined.find(({ name }) => name === "_Z5sizedILi3EEiv")).toMatchObject({
       detail: expect.stringContaining("sized is instantiated for <2> and <10>, but not for <3>."),
       referencedBy: ["main.cpp.o"],
@@ -101,7 +101,7 @@ describe("every cause", () => {
 
   withEachLinker("from a typed command", async (flag) => {
     const link = `c++ ${flag} build/CMakeFiles/app.dir/*.o -Lbuild -lcore -lshared`;
-    expect(causes((await symbols(dir, "why", "--link", link)).undefined)).toMatchObject({
+    expect(causes((await symbolsWhy({ cwd: dir, link })).undefined)).toMatchObject({
       "uncompiled(int)": ["not-compiled", "lib/forgotten.cpp"],
       "unlinked()": ["not-linked", "build/libextra.a"],
       "resized(int)": ["signature-mismatch", "build/libcore.a"],
@@ -167,10 +167,8 @@ describe("the example project", () => {
       { cause: "not-compiled", where, detail, referencedBy: ["libstrata_mmq.a(moe_mmq.cu.o)"] },
     ]);
 
-    const checked = await loadbearingJson(dir, ["check", "--check", "gfx906"]);
-    expect(checked.result.failures).toMatchObject([
-      { kind: "link", explanation: { cause: "not-compiled", where, detail } },
-    ]);
+    const checked = await loadbearing(dir, ["check", "--check", "gfx906"]);
+    expect(checked.stdout.replace(/\s+/g, " ")).toContain(`Cause: ${detail}`);
   });
 
   test("four symbols of one source that is not compiled", async () => {

@@ -99,7 +99,8 @@ function addToolOptions(command: Command): Command {
   return command
     .optionsGroup("Tools (default: one that can read each member):")
     .option("--nm <path>", "use only this nm")
-    .option("--ar <path>", "use only this archiver");
+    .option("--ar <path>", "use only this archiver")
+    .option("--no-cache", "as elsewhere; these commands never use earlier results");
 }
 
 function addReadingOptions(command: Command): Command {

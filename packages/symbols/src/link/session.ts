@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { Binutils } from "@loadbearing/binary";
 import {
@@ -12,7 +12,7 @@ import {
   suggestPathMap,
   systemLibraryFolders,
 } from "@loadbearing/build";
-import { newRunFolder, quote, quoteAll, Runner } from "@loadbearing/exec";
+import { newRunFolder, quote, quoteAll, removeFolder, Runner } from "@loadbearing/exec";
 import { type LinkSummary, type PathMapping, type Tool, UsageError } from "@loadbearing/model";
 import { binutilsFor, type LinkOptions } from "../options.ts";
 
@@ -72,7 +72,7 @@ export async function withLink<T>(options: LinkOptions, use: (session: LinkSessi
     const systemFolders = needsSystem ? await systemLibraryFolders(link, runner) : [];
     return await use({ link, cwd, root, buildDir, pathMap, systemFolders, folder, runner, tools, notes });
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    await removeFolder(folder);
   }
 }
 
