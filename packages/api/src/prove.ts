@@ -1,7 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { relative, resolve } from "node:path";
-import type { CheckOptions, ProveChoices, ProveResult } from "@loadbearing/model";
+import { type CheckOptions, type ProveChoices, type ProveResult, UsageError } from "@loadbearing/model";
 import { designExperiment, runExperiment } from "@loadbearing/prove";
+import { cannotWrite, checkWritable } from "./evidence/files.ts";
 import { startFolder, withLab } from "./session.ts";
 
 export interface ProveOptions extends CheckOptions, ProveChoices {
@@ -12,6 +13,10 @@ export interface ProveOptions extends CheckOptions, ProveChoices {
 /** Shows that the check fails without a change and passes with it, then judges each part of the change. */
 export async function prove(options: ProveOptions = {}): Promise<ProveResult> {
   const minimalPatch = options.minimal === undefined ? undefined : resolve(startFolder(options), options.minimal);
+  if (minimalPatch !== undefined) checkWritable("--minimal", minimalPatch);
+  if (options.change !== undefined && resolve(startFolder(options), options.change) === minimalPatch) {
+    throw new UsageError("--minimal would overwrite the patch that is being proved. Name another file.");
+  }
   return withLab(options, async (lab) => {
     // What an earlier run wrote there is no part of the uncommitted work.
     if (minimalPatch !== undefined) lab.workspace.notWork.push(relative(lab.workspace.root, minimalPatch));
@@ -24,7 +29,9 @@ export async function prove(options: ProveOptions = {}): Promise<ProveResult> {
         notes: [...proof.result.notes, "--minimal wrote nothing, as the change is not proven."],
       };
     }
-    await writeFile(minimalPatch, patch);
+    await writeFile(minimalPatch, patch).catch((error: unknown) => {
+      throw cannotWrite("--minimal", minimalPatch, error);
+    });
     return { ...proof.result, minimalPatch };
   });
 }

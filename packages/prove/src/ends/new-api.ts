@@ -28,7 +28,7 @@ export function isNewApi(failure: Failure, kept: readonly Part[]): boolean {
   if (kind === "compile" || kind === "configure") {
     const isLoading = failure.step === "test" && failure.fatal === true;
     const isInKeptFile = gaining.some((part) => part.file === file || test?.includes(basename(part.file)));
-    return isNewFile(file) || isNewFile(unit) || isNewLine || (isLoading && isInKeptFile);
+    if (isNewFile(file) || isNewFile(unit) || isNewLine || (isLoading && isInKeptFile)) return true;
   }
   const said = [failure.message, failure.output, failure.test === undefined ? failure.excerpt : ""].join("\n");
   const complaint = said.split("\n").find((text) => NOT_IMPORTED.test(text));

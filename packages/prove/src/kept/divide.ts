@@ -1,7 +1,7 @@
 import { type Change, type Granularity, type Part, type Parts, splitChange } from "@loadbearing/patch";
-import type { TreeEdit, Workspace } from "@loadbearing/workspace";
+import { globMatcher, type TreeEdit, type Workspace } from "@loadbearing/workspace";
 import { isBuildFile, registrations, type Sides } from "./registration.ts";
-import { isTestFile, matcher } from "./test-files.ts";
+import { isTestFile } from "./test-files.ts";
 
 /** A change, divided into what stays applied on both sides and what is to be judged. */
 export interface Division {
@@ -20,7 +20,7 @@ export async function divideChange(
   by: Granularity,
   keep: readonly string[] | undefined,
 ): Promise<Division> {
-  const keepsFile = keep === undefined ? isTestFile : matcher(keep);
+  const keepsFile = keep === undefined ? isTestFile : globMatcher(keep);
   const runs = await splitChange(workspace, base.tree, headTree, "line");
   const sides = registeringLines(runs.list, keepsFile, keep === undefined);
   const treeOf = async (ofTests: boolean): Promise<string> => {
@@ -32,7 +32,7 @@ export async function divideChange(
   const tried = await splitChange(workspace, await treeOf(true), headTree, by);
   const kept = await splitChange(workspace, await treeOf(false), headTree, by === "change" ? "file" : by);
   const files = runs.list.flatMap((run) => run.files);
-  const idleGlobs = (keep ?? []).filter((glob) => glob !== "" && !files.some(matcher([glob])));
+  const idleGlobs = (keep ?? []).filter((glob) => glob !== "" && !files.some(globMatcher([glob])));
   return { kept: kept.list, tried, keepsFile, idleGlobs };
 }
 

@@ -1,4 +1,4 @@
-import picomatch from "picomatch";
+import { globMatcher } from "@loadbearing/workspace";
 
 const TEST_GLOBS = [
   "{test,tests,Test,Tests,testsuite,unittest,unittests,__tests__,__snapshots__,testdata}",
@@ -9,17 +9,7 @@ const TEST_GLOBS = [
   "*[a-z]{Test,Tests}.*",
 ];
 
-/** As in `.gitignore`, a glob with no slash matches at any depth, and one that matches a folder matches all in it. */
-export function matcher(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs
-    .map((glob) => glob.replace(/\/+$/, ""))
-    .filter((glob) => glob !== "")
-    .map((glob) => (glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`));
-  const matches = picomatch([...patterns, ...patterns.map((pattern) => `${pattern}/**`)], { dot: true });
-  return (path) => matches(path);
-}
-
-const looksLikeATest = matcher(TEST_GLOBS);
+const looksLikeATest = globMatcher(TEST_GLOBS);
 
 /** A hidden folder holds settings, such as `.github/workflows/unit-tests.yml`. */
 export function isTestFile(path: string): boolean {
