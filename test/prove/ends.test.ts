@@ -190,3 +190,26 @@ test("--repeat: a case that fails now and then is proven only beyond chance, and
     reason: expect.stringContaining("flaky"),
   });
 });
+
+test("a Rust test module stays on both sides, though it shares a hunk with the fix", async () => {
+  const module =
+    "\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn doubles() {\n        assert_eq!(super::double(3), 6);\n    }\n}\n";
+  const project = change(
+    { "lib.rs": "fn double(n: i32) -> i32 { n + 2 }\n" },
+    { "lib.rs": `fn double(n: i32) -> i32 { n * 2 }\n${module}` },
+  );
+  const { parts } = await project.prove(["--test", "! grep -q doubles lib.rs || grep -q 'n [*] 2' lib.rs"]);
+  expect(parts).toEqual({ "lib.rs:1": "load-bearing", "lib.rs:2": "kept" });
+});
+
+test("a registration that names a source of the fix shows a new API too", async () => {
+  const project = change(
+    { Makefile: "all:\n" },
+    {
+      Makefile: "all:\napp: tests/app.c two.c\n\tcc -o app $^\n",
+      "two.c": "int two;\n",
+      "tests/app.c": "int main(void) { return 0; }\n",
+    },
+  );
+  expect((await project.prove(["--build", "make app", "--test", "./app"])).result.reason).toContain("new API");
+});

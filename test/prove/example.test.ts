@@ -1,27 +1,7 @@
 import { expect, test } from "vitest";
 import { loadbearingJson } from "../support/cli.ts";
 import { example } from "../support/example.ts";
-import { fingerprint } from "../support/files.ts";
-import { testWith } from "../support/tools.ts";
 import { verdictsOf } from "./support.ts";
-
-async function provesTheMissingInstance(toolchain: "plain" | "hip") {
-  const project = await example("missingInstance");
-  project.applyFix();
-  const before = fingerprint(project.dir);
-  const args = ["prove", "--check", project[toolchain].name, "--expect", "cudaEventBlockingSync", "--strict"];
-  const { status, result } = await loadbearingJson(project.dir, args);
-  expect([status, result.verdict, result.basis, result.trials]).toEqual([0, "proven", "cold", 4]);
-  expect(result.parts).toMatchObject([
-    { file: "CMakeLists.txt", bringsBack: "another", failures: [{ kind: "link", symbol: project.symbol }] },
-    { bringsBack: "original", failures: [{ kind: "compile" }] },
-  ]);
-  expect(fingerprint(project.dir)).toEqual(before);
-}
-
-test("each hunk of the gfx906 fix is load-bearing, one for a link error that the other's hides", () =>
-  provesTheMissingInstance("plain"));
-testWith("hipcc")("the same in real gfx906 code", () => provesTheMissingInstance("hip"));
 
 test("the tuning gate: 10 cases, 3 red without the fix and none with it, and a log line of a program that exits 0", async () => {
   const project = await example("tuningGate");

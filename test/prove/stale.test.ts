@@ -97,9 +97,9 @@ for (const generator of ["Ninja", "Unix Makefiles"]) {
 
 test("where a clean build contradicts a warm one, the search is made again cold", async () => {
   // The rule does not name its input, so only a clean build reads it again.
-  const project = lists(`add_custom_command(OUTPUT main.c COMMAND cp \${CMAKE_SOURCE_DIR}/text main.c)\n${APP}`);
+  const project = lists(`add_custom_command(OUTPUT main.c COMMAND sh \${CMAKE_SOURCE_DIR}/copy.sh)\n${APP}`);
   const result = await expectNeeded(
-    { "CMakeLists.txt": project, text: returning("1") },
+    { "CMakeLists.txt": project, "copy.sh": "cp ../text main.c\n", text: returning("1") },
     { text: returning("0") },
     cmake("Unix Makefiles"),
     ["text"],

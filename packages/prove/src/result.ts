@@ -83,7 +83,7 @@ function sideOf(trials: readonly Trial[], { checks }: Lab): ProveSide {
 function judgePart(part: Part, experiment: Experiment, progress: Progress): Finding {
   const { search, claims, stopped, verdict } = progress;
   if (experiment.kept.includes(part)) {
-    return { verdict: "kept", reason: experiment.keepsFile(part.file) ? undefined : "it registers a test" };
+    return { verdict: "kept", reason: experiment.whyKept(part) };
   }
   if (search !== undefined) {
     return findingFor(part, {

@@ -6,6 +6,9 @@ import type { Part } from "@loadbearing/patch";
 const NOT_IMPORTED =
   /\b(ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND)\b|Cannot find (module|package)|does not provide an export named|Named export '.+' not found|Failed to (resolve import|load url)/;
 
+const MISSING_LIBRARY = /(?:cannot|unable to) find (?:library )?-l(\w+)/;
+const MISSING_SOURCE = /(?:Cannot find source file:|No rule to make target|\bFile)\s+['"]?([^\s'"]+\.\w+)/;
+
 /** Whether a failure without the change only says that what the kept parts add does not compile, link or load there. */
 export function isNewApi(failure: Failure, kept: readonly Part[]): boolean {
   const { kind, file, line, unit, test } = failure;
@@ -18,6 +21,8 @@ export function isNewApi(failure: Failure, kept: readonly Part[]): boolean {
     return wordsOf(text).some((word) => added.has(word));
   };
 
+  if (kind === "link" && failure.symbol === undefined)
+    return addsAWordOf(MISSING_LIBRARY.exec(failure.message)?.[1] ?? "");
   if (kind === "link") {
     const sources = (failure.referencedBy ?? []).filter((name) => !isTemporary(name));
     const isTest = (name: string): boolean => gaining.some((part) => name.includes(basename(part.file)));
@@ -29,6 +34,9 @@ export function isNewApi(failure: Failure, kept: readonly Part[]): boolean {
     const isLoading = failure.step === "test" && failure.fatal === true;
     const isInKeptFile = gaining.some((part) => part.file === file || test?.includes(basename(part.file)));
     if (isNewFile(file) || isNewFile(unit) || isNewLine || (isLoading && isInKeptFile)) return true;
+    // A test's registration names a source that only the fix brings.
+    const source = basename(MISSING_SOURCE.exec(failure.message)?.[1] ?? "");
+    if (source !== "" && gaining.some((part) => part.added.some((text) => text.includes(source)))) return true;
   }
   const said = [failure.message, failure.output, failure.test === undefined ? failure.excerpt : ""].join("\n");
   const complaint = said.split("\n").find((text) => NOT_IMPORTED.test(text));

@@ -1,5 +1,6 @@
 import { type Change, type Granularity, type Part, type Parts, splitChange } from "@loadbearing/patch";
 import { globMatcher, type TreeEdit, type Workspace } from "@loadbearing/workspace";
+import { inlineTests, mayHoldTests } from "./inline-tests.ts";
 import { isBuildFile, registrations, type Sides } from "./registration.ts";
 import { isTestFile } from "./test-files.ts";
 
@@ -8,11 +9,14 @@ export interface Division {
   kept: Part[];
   /** `treeWith` starts from the base with the kept parts. */
   tried: Parts;
-  /** Whether a file is kept whole. The other kept parts register tests in a build file. */
-  keepsFile(path: string): boolean;
+  /** Why a kept part is kept, if its file is not kept whole. */
+  whyKept(part: Part): string | undefined;
   /** Those of `--keep` that match no file of the change. */
   idleGlobs: string[];
 }
+
+/** A file in the base and in the head, one character a byte. */
+type TextsOf = (path: string) => Promise<[string, string]>;
 
 export async function divideChange(
   workspace: Workspace,
@@ -22,46 +26,56 @@ export async function divideChange(
 ): Promise<Division> {
   const keepsFile = keep === undefined ? isTestFile : globMatcher(keep);
   const runs = await splitChange(workspace, base.tree, headTree, "line");
-  const sides = registeringLines(runs.list, keepsFile, keep === undefined);
+  const textsOf: TextsOf = async (path) => {
+    const [before, after] = await workspace.trees.read([`${base.tree}:${path}`, `${headTree}:${path}`]);
+    return [before?.toString("latin1") ?? "", after?.toString("latin1") ?? ""];
+  };
+  const sides = await linesOfTests(runs.list, keepsFile, textsOf);
   const treeOf = async (ofTests: boolean): Promise<string> => {
     const whole = runs.list.filter((run) => !sides.has(run) && run.files.every(keepsFile) === ofTests);
     const tree = await runs.treeWith(whole.map((run) => run.index));
-    return workspace.trees.edit(tree, await sharedFiles(workspace, base.tree, headTree, sides, ofTests));
+    return workspace.trees.edit(tree, await sharedFiles(workspace, headTree, textsOf, sides, ofTests));
   };
   // Each half is read as a diff that ends at the head, so that its lines are numbered as in the new files.
   const tried = await splitChange(workspace, await treeOf(true), headTree, by);
   const kept = await splitChange(workspace, await treeOf(false), headTree, by === "change" ? "file" : by);
   const files = runs.list.flatMap((run) => run.files);
   const idleGlobs = (keep ?? []).filter((glob) => glob !== "" && !files.some(globMatcher([glob])));
-  return { kept: kept.list, tried, keepsFile, idleGlobs };
+  const whyKept = ({ file }: Part): string | undefined =>
+    keepsFile(file) ? undefined : isBuildFile(file) ? "it registers a test" : "it is in a test module";
+  return { kept: kept.list, tried, whyKept, idleGlobs };
 }
 
-/** Every run of each build file that registers a test. */
-function registeringLines(
+/** Every run of each file that is not kept, but has changed lines that register a test or are one. */
+async function linesOfTests(
   runs: readonly Part[],
   keepsFile: (path: string) => boolean,
-  isDefault: boolean,
-): Map<Part, Sides> {
+  textsOf: TextsOf,
+): Promise<Map<Part, Sides>> {
   const isKeptTest = (path: string): boolean => keepsFile(path) && isTestFile(path);
-  const sides = new Map<Part, Sides>();
-  if (!isDefault && !runs.some((run) => isKeptTest(run.file))) return sides;
+  const isDefault = keepsFile === isTestFile;
   const paths = runs.filter((run) => run.kind !== "modified").flatMap((run) => run.files);
   const moved = { tests: paths.filter(isKeptTest), others: paths.filter((path) => !isKeptTest(path)) };
-  const changed = runs.filter((run) => run.kind === "modified" && isBuildFile(run.file) && !keepsFile(run.file));
+  const keepsTests = isDefault || runs.some((run) => isKeptTest(run.file));
+  const changed = runs.filter((run) => run.kind === "modified" && !keepsFile(run.file));
+
+  const sides = new Map<Part, Sides>();
   for (const file of new Set(changed.map((run) => run.file))) {
     const own = changed.filter((run) => run.file === file);
-    const found = registrations(own, moved);
+    let found: Sides[] = [];
+    if (keepsTests && isBuildFile(file)) found = registrations(own, moved);
+    else if (isDefault && mayHoldTests(file)) found = inlineTests(own, ...(await textsOf(file)));
     if (!found.some(({ added, removed }) => added.includes(true) || removed.includes(true))) continue;
     for (const [position, run] of own.entries()) sides.set(run, found[position] ?? { added: [], removed: [] });
   }
   return sides;
 }
 
-/** Those build files with only the lines of the tests changed, or only the others. */
+/** Those files with only the lines of the tests changed, or only the others. */
 async function sharedFiles(
   { trees }: Workspace,
-  baseTree: string,
   headTree: string,
+  textsOf: TextsOf,
   sides: ReadonlyMap<Part, Sides>,
   ofTests: boolean,
 ): Promise<TreeEdit[]> {
@@ -69,8 +83,7 @@ async function sharedFiles(
   const entries = paths.length === 0 ? [] : await trees.list(headTree, paths);
   return Promise.all(
     entries.map(async ({ path, mode }) => {
-      const blobs = await trees.read([`${baseTree}:${path}`, `${headTree}:${path}`]);
-      const [before = [], after = []] = blobs.map((blob) => blob?.toString("latin1").split(/(?<=\n)/));
+      const [before = [], after = []] = (await textsOf(path)).map((text) => text.split(/(?<=\n)/));
       for (const [run, { added, removed }] of [...sides].filter(([one]) => one.file === path).reverse()) {
         const staying = run.oldLines.filter((_, position) => removed[position] !== ofTests);
         const coming = run.newLines.filter((_, position) => added[position] === ofTests);

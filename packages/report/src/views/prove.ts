@@ -50,7 +50,7 @@ function headline(result: ProveResult): string {
       const claim =
         left === 0
           ? `${check} ${fails} without the change and ${passes} with it`
-          : `the change ends ${count(fixed.length, "failure")}, and leaves ${left} allowed or flaky`;
+          : `the change ends ${count(fixed.length, "failure")}, and leaves ${left} ${result.settings.repeat > 1 ? "allowed or flaky" : "allowed"}`;
       return `Proven: ${claim}. ${summaryOfParts(result)}`;
     }
     case "passes-without":
