@@ -9,8 +9,7 @@ export interface Division {
   kept: Part[];
   /** `treeWith` starts from the base with the kept parts. */
   tried: Parts;
-  /** Why a kept part is kept, if its file is not kept whole. */
-  whyKept(part: Part): string | undefined;
+  whyKept(part: Part): string;
   /** Those of `--keep` that match no file of the change. */
   idleGlobs: string[];
 }
@@ -41,8 +40,14 @@ export async function divideChange(
   const kept = await splitChange(workspace, await treeOf(false), headTree, by === "change" ? "file" : by);
   const files = runs.list.flatMap((run) => run.files);
   const idleGlobs = (keep ?? []).filter((glob) => glob !== "" && !files.some(globMatcher([glob])));
-  const whyKept = ({ file }: Part): string | undefined =>
-    keepsFile(file) ? undefined : isBuildFile(file) ? "it registers a test" : "it is in a test module";
+  const whyKept = ({ file }: Part): string =>
+    keepsFile(file)
+      ? keep === undefined
+        ? "it is a test"
+        : "--keep names it"
+      : isBuildFile(file)
+        ? "it registers a test"
+        : "it is in a test module";
   return { kept: kept.list, tried, whyKept, idleGlobs };
 }
 

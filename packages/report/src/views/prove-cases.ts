@@ -17,7 +17,7 @@ export function caseBlocks({ cases, settings, checks }: ProveResult): Block[] {
   const red = (side: "without" | "with"): number => cases.filter((row) => row.counts[side].failed > 0).length;
   const left =
     shown.length < cases.length ? `; ${cases.length - shown.length} with nothing to remark are left out` : "";
-  const title = `${count(cases.length, "case")}: ${red("without")} red without the change, ${red("with")} with it${left}`;
+  const title = `${count(cases.length, "case")}: ${red("without")} failing without the change, ${red("with")} with it${left}`;
   if (shown.length === 0) return [{ type: "paragraph", text: `${title}.` }];
   const several = checks.length > 1;
   return [

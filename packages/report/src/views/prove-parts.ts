@@ -1,4 +1,4 @@
-import { describeFailure, failureKey } from "@loadbearing/diagnostics";
+import { failureKey } from "@loadbearing/diagnostics";
 import { count, list, type PartVerdict, type ProvePart, type ProveResult } from "@loadbearing/model";
 import { type Block, type Cell, code, type Tone } from "../document.ts";
 
@@ -40,7 +40,7 @@ export function detailOf(part: ProvePart, result: ProveResult): string | undefin
   if (part.verdict !== "load-bearing" || first === undefined) return part.reason;
   const others = more.length === 0 ? "" : ` (and ${more.length} more)`;
   const which = part.bringsBack === "original" ? "the original failure" : "another failure";
-  return `without it, ${which}: ${describeFailure(first)}${others}`;
+  return `without it, ${which}: ${first.test ?? first.symbol ?? first.message}${others}`;
 }
 
 function standInsFor(part: ProvePart, { parts, minimalSubsets }: ProveResult): ProvePart[] {
