@@ -1,4 +1,5 @@
-import type { Failure, Presence, StepName, TestRun, Trial } from "@loadbearing/model";
+import type { Failure, Presence, StepName, Trial } from "@loadbearing/model";
+import { namesItsPasses, passedUnnamed } from "./cases.ts";
 import { failureKey, type Renames, renamed } from "./identity.ts";
 
 /** Errors from the optimiser, the code generator or the assembler, which run only if the front end found none. */
@@ -85,10 +86,6 @@ function casePresence(name: string, trial: Trial): Presence {
   const statuses = trial.runs.flatMap(({ cases }) => cases.filter((one) => one.name === name).map((one) => one.status));
   if (statuses.includes("fail")) return "present";
   if (statuses.length > 0) return statuses.includes("pass") ? "absent" : "not-reached";
-  if (trial.runs.some(({ cases }) => cases.some(({ status }) => status === "pass"))) return "not-reached";
-  return trial.outcome.status === "pass" || trial.runs.some(namedEveryFailure) ? "absent" : "not-reached";
-}
-
-function namedEveryFailure({ failures }: TestRun): boolean {
-  return failures.length > 0 && failures.every(({ kind, fatal }) => kind === "test" && !fatal);
+  if (trial.runs.some(namesItsPasses)) return "not-reached";
+  return trial.outcome.status === "pass" || trial.runs.some(passedUnnamed) ? "absent" : "not-reached";
 }

@@ -1,13 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Check, TestRun } from "@loadbearing/model";
+import { ruleCaseName, stoppedShort } from "@loadbearing/diagnostics";
+import type { Check, Failure, TestRun } from "@loadbearing/model";
 import { compilePattern } from "./checks/resolve.ts";
 
 const LONGEST_MESSAGE = 1000;
 
-/** `--fail-on` and `--pass-on`. Each is a test case of its own, so that it is known by its rule and not by a line that may vary. */
+/** `--fail-on` and `--pass-on`. Each is a test case of its own, and is skipped where the output is too short to tell. */
 export function watchOutput({ failOn, passOn }: Pick<Check, "failOn" | "passOn">): {
   line(text: string): void;
-  finish(): TestRun;
+  /** `others` are the step's own failures. */
+  finish(others: readonly Failure[]): TestRun;
 } {
   const [forbidden, required] = [failOn, passOn].map((pattern) =>
     pattern === undefined ? undefined : compilePattern(pattern),
@@ -22,15 +24,23 @@ export function watchOutput({ failOn, passOn }: Pick<Check, "failOn" | "passOn">
       if (match) offendingLine = text.slice(Math.max(0, match.index - LONGEST_MESSAGE / 2)).slice(0, LONGEST_MESSAGE);
       sawRequired ||= required?.test(text) ?? false;
     },
-    finish() {
+    finish(others) {
       const run: TestRun = { failures: [], cases: [] };
-      const judge = (name: string, message: string | undefined): void => {
-        run.cases.push({ name, status: message === undefined ? "pass" : "fail" });
-        if (message !== undefined) run.failures.push({ kind: "test", test: name, message });
+      const fail = (name: string, message: string): void => {
+        run.cases.push({ name, status: "fail" });
+        run.failures.push({ kind: "test", test: name, message });
       };
-      if (forbidden !== undefined) judge(`--fail-on /${failOn}/`, offendingLine);
-      if (required !== undefined)
-        judge(`--pass-on /${passOn}/`, sawRequired ? undefined : "no line of the output matches");
+      if (failOn !== undefined) {
+        const name = ruleCaseName("--fail-on", failOn);
+        if (offendingLine !== undefined) fail(name, offendingLine);
+        else run.cases.push({ name, status: stoppedShort(others) ? "skip" : "pass" });
+      }
+      if (passOn !== undefined) {
+        const name = ruleCaseName("--pass-on", passOn);
+        const wasBuilt = !others.some(({ kind }) => kind === "configure" || kind === "compile" || kind === "link");
+        if (!sawRequired && wasBuilt) fail(name, "no line of the output matches");
+        else run.cases.push({ name, status: sawRequired ? "pass" : "skip" });
+      }
       return run;
     },
   };

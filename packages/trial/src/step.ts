@@ -55,7 +55,7 @@ export async function readStep(record: StepRecord, place: StepPlace): Promise<St
 
   const ofStatus = statusFailure(record, check, failures);
   if (ofStatus !== undefined) failures.push({ ...ofStatus, excerpt: await lastLines(record.log, 8) });
-  const ruled = rules.finish();
+  const ruled = rules.finish(failures);
   return {
     record,
     missingPaths: reading.missingPaths,
