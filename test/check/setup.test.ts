@@ -19,6 +19,16 @@ test.each([
   expect(readFileSync(join(project.dir, "loadbearing.toml"), "utf8")).toContain(`test = "${command}`);
 });
 
+test.each([
+  ["X := a:b\n.PHONY: test\ntest: app\n\t./app\n", false],
+  ["all: app\ntest: app\n\t./app\n", true],
+  ["test: app\n\t./app\n.DEFAULT_GOAL := app\n", true],
+])("a bare make is the build step unless it runs the tests: %j", async (Makefile, builds) => {
+  const project = repo({ Makefile });
+  await loadbearing(project.dir, ["init"]);
+  expect(/^build = /m.test(readFileSync(join(project.dir, "loadbearing.toml"), "utf8"))).toBe(builds);
+});
+
 test("what init writes is the check that runs, and init never overwrites it", async () => {
   const project = repo({ a: "" });
   const command = `printf '%s\\n' "a \\"b\\""`;

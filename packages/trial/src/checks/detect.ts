@@ -70,10 +70,17 @@ const KINDS: ProjectKind[] = [
     files: ["GNUmakefile", "makefile", "Makefile"],
     commands: (text) => {
       const target = ["check", "test"].find((name) => new RegExp(`^${name}\\s*:(?!=)`, "m").test(text));
-      return { build: `make ${jobs}`, test: target && `make ${target}` };
+      // Where a bare `make` runs the tests, a build step would run them twice, and fail in their place.
+      const testsByDefault = target !== undefined && defaultGoal(text) === target;
+      return { build: testsByDefault ? undefined : `make ${jobs}`, test: target && `make ${target}` };
     },
   },
 ];
+
+function defaultGoal(makefile: string): string | undefined {
+  const named = /^\.DEFAULT_GOAL\s*:?=\s*(\S+)/m.exec(makefile);
+  return (named ?? /^([^\s.#%:=][^\s:=]*)[^\n:=]*:(?!:?=)/m.exec(makefile))?.[1];
+}
 
 /** A `pyproject.toml` may only configure a C project's linters, so pytest needs a sign of tests too. */
 function pytest(text: string, root: string): CheckTable | undefined {
