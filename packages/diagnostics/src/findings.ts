@@ -115,7 +115,7 @@ export class Findings {
     return {
       failures,
       cases: [...this.cases].map(([name, status]) => ({ name, status })),
-      ...(fault && { fault: { kind: fault.kind, reason: fault.reason } }),
+      ...(fault && { fault: { kind: fault.kind, reason: sentence(fault.reason) } }),
       missingPaths: [...this.missingPaths],
     };
   }
@@ -145,6 +145,11 @@ export class Findings {
     if (complaint || failed || this.results > 0 || this.cases.size === 0) return complaint;
     return { kind: "no-tests", reason: "every test was skipped" };
   }
+}
+
+/** Callers go on after a reason, with the log's path or a next step. */
+function sentence(reason: string): string {
+  return reason.charAt(0).toUpperCase() + reason.slice(1) + (/[.!?]$/.test(reason) ? "" : ".");
 }
 
 /** One failure is kept for each unit and target in which it shows. */

@@ -38,6 +38,42 @@ test.each([
   expect(readLog(log, options).fault?.kind).toBe(kind);
 });
 
+test("a fault's reason is a sentence", () => {
+  expect(readLog("sh: 1: x: not found", options).fault?.reason).toBe("A command could not run: sh: 1: x: not found.");
+});
+
+test("tape's assertions are known by their test, and other TAP's comments name nothing", () => {
+  const tape = `TAP version 13
+# numbers
+ok 1 should be equal
+# strings
+not ok 2 should be equal
+  ---
+    operator: equal
+    expected: 1
+    actual:   2
+  ...
+# lists
+ok 3 should be equal
+
+1..3`;
+  const { cases, failures } = readLog(tape, options);
+  expect(cases.map(({ name }) => name.split(" > ")[0])).toEqual(["numbers", "strings", "lists"]);
+  expect(failures).toMatchObject([{ test: "strings > should be equal", message: "expected 1, got 2" }]);
+  for (const log of ["TAP version 13\n1..1\n# seed 7\nok 1 a", "TAP version 13\n# seed 7\nok 1 - a"]) {
+    expect(readLog(log, options).cases).toEqual([{ name: "a", status: "pass" }]);
+  }
+});
+
+test.each([
+  ["3c3\n< error: 1\n---\n> error: 2", "the output differs"],
+  ["--- expected.txt\n+++ -\n@@ -1 +1 @@\n-failed\n+fine", "the output differs"],
+  ["reading after_error.ini\nreading data/failure\ngot 2", "got 2"],
+  ["reading a.ini\nparse error.\ndone", "parse error."],
+])("a case that prints %j is summed up as %j", (output, message) => {
+  expect(readLog(`1/1 t FAIL 0.01s\n${output}`, options).failures).toMatchObject([{ test: "t", message }]);
+});
+
 test("endless errors are capped, and then no list of them counts as whole", () => {
   const reader = createLogReader(options);
   for (let n = 0; n < 3000; n++) reader.line(`a.c:1:1: error: bad ${n}`);
@@ -86,6 +122,10 @@ function trial(failures: Failure[], more: Partial<Trial> = {}) {
   return { outcome, steps, runs: [{ failures, cases: [] }], compiled: [], ...more } as Trial;
 }
 const ran = (name: string, status) => ({ runs: [{ failures: [], cases: [{ name, status }] }] });
+const rule = (name: string, status, others: Failure[] = []) => {
+  const failures = [...others, ...(status === "fail" ? [{ ...red, test: name }] : [])];
+  return trial(failures, { runs: [{ failures, cases: [{ name, status }] }] });
+};
 
 test.each<[string, Failure, Trial, string]>([
   ["the same failure", compile, trial([compile]), "present"],
@@ -103,6 +143,10 @@ test.each<[string, Failure, Trial, string]>([
   ["its case was skipped", red, trial([], ran("t", "skip")), "not-reached"],
   ["its case is missing", red, trial([], ran("u", "pass")), "not-reached"],
   ["only other failures are named", red, trial([{ ...red, test: "u" }]), "absent"],
+  ["only a rule is named, and passes", red, rule("--fail-on /x/", "pass"), "absent"],
+  ["a rule passes beside other failures", red, rule("--pass-on /x/", "pass", [{ ...red, test: "u" }]), "absent"],
+  ["only a forbidden line fails the run", red, rule("--fail-on /x/", "fail"), "absent"],
+  ["the run lacks its closing line", red, rule("--pass-on /x/", "fail"), "not-reached"],
   ["the runner stopped early", red, trial([{ ...red, test: "u", fatal: true }]), "not-reached"],
   ["a warm trial did not configure", { kind: "configure", message: "no" }, trial([compile]), "absent"],
 ])("presence when %s", (_, failure, seen, expected) => {

@@ -7,7 +7,12 @@ import { readCrash } from "../tools/crashes.ts";
 /** A numbered line of source, or the line of marks under one, as compilers, vitest and jest print them. */
 const CODE_FRAME = /^\s*(?:>\s*)?(?:\d+ ?)?\|(?: |$)|^\s*[~^]+\s*$/;
 const PYTHON_FRAME = /^\s*File ".*", line \d+/;
-const TELLING = /\b(?:assert\w*|\w*error|\w*exception|fail\w*|expected|mismatch|panic\w*|fatal)\b/i;
+const PYTEST_RULE = /^(?:_ )+_? *$/;
+/** A word of trouble that is no part of a file's name. */
+const TELLING =
+  /(?<!\/)\b(?:assert\w*|[a-z]*(?:error|exception)|fail\w*|expected|mismatch|panic\w*|fatal)\b(?![./]\w)/i;
+/** How `diff` and `diff -u` open a hunk. */
+const DIFF_HUNK = /^(?:\d+(?:,\d+)?[acd]\d+(?:,\d+)?$|@@ -\d+(?:,\d+)? \+\d)/;
 
 /** Source that a runner echoes holds words that the test never printed, and so do hints. */
 export function withoutEchoedSource(lines: readonly string[]): string[] {
@@ -24,7 +29,7 @@ export function withoutEchoedSource(lines: readonly string[]): string[] {
     const underFrame = PYTHON_FRAME.test(before) || /^\S+\.py:\d+: in /.test(before);
     return listed.has(index) || CODE_FRAME.test(line) || (underFrame && /^ {4}/.test(line) && !PYTHON_FRAME.test(line));
   };
-  return lines.filter((line, index) => !isEcho(line, index)).map(withoutHints);
+  return lines.filter((line, index) => !isEcho(line, index) && !PYTEST_RULE.test(line)).map(withoutHints);
 }
 
 /** The line of a case's output that best says what went wrong. */
@@ -33,8 +38,11 @@ export function summarize(lines: readonly string[]): string | undefined {
   const googleTest = said.findIndex((line) => /:\d+: Failure$/.test(line));
   if (googleTest >= 0) return untilNextReport(said.slice(googleTest + 1, googleTest + 6)).join(" ");
   const raised = said.findLast((line) => /^(?:E +)?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)/.test(line));
-  const line =
-    raised ?? said.find((one) => one.startsWith("E ")) ?? said.find((one) => TELLING.test(one)) ?? said.at(-1);
+  // The lines of a diff are the test's data, whatever words they hold.
+  const hunk = said.findIndex((line) => DIFF_HUNK.test(line));
+  const telling = (hunk < 0 ? said : said.slice(0, hunk)).find((one) => TELLING.test(one));
+  const last = hunk < 0 ? said.at(-1) : "the output differs";
+  const line = raised ?? said.find((one) => one.startsWith("E ")) ?? telling ?? last;
   return line?.replace(/^E +/, "");
 }
 

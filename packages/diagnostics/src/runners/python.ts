@@ -84,7 +84,7 @@ export function unittest(findings: Findings): Parser {
         return section.open((lines) => {
           if (!name.includes("._FailedTest")) failCase(findings, { name, lines });
           else if (lines.some((text) => text.includes("Traceback"))) failToLoad(findings, undefined, lines);
-          else findings.complain("no-tests", `unittest has no test named ${method}`, "unless-failed");
+          else findings.complain("no-tests", `no unittest case is named ${method}`, "unless-failed");
         });
       }
       if (section.isOpen) return /^-{70}$/.test(line) || section.add(line);

@@ -6,7 +6,7 @@ import { failCase, failToLoad, isLoadError, Section, stoppedEarly } from "./case
 const POINT = /^( *)(not )?ok(?: (\d+)(?: -)?| -|$)(?: (.*))?$/;
 const DIRECTIVE = /(?:^| )# *(?:skip|todo)/i;
 
-/** TAP, found among any other output, with the subtests of `node --test`. */
+/** TAP, found among any other output, with the subtests of `node --test` and the tests of tape. */
 export function tap(findings: Findings): Parser {
   const section = new Section();
   /** The names of the enclosing subtests, by depth. */
@@ -15,11 +15,17 @@ export function tap(findings: Findings): Parser {
   let comments = new Clip();
   let inYaml = false;
   let isTap = false;
+  /**
+   * tape opens with a version and no plan, and names each test in a comment. Its points are assertions, which have no
+   * dash and mostly the same few titles, so they are told apart only by their test.
+   */
+  let mayBeTape = false;
+  let heading: string | undefined;
 
   function fail(name: string, lines: string[], before: string[]): void {
     const field = (key: string): string | undefined => {
       const at = lines.findIndex((line) => line.startsWith(`${key}: `));
-      const value = lines[at]?.slice(key.length + 2);
+      const value = lines[at]?.slice(key.length + 2).trim();
       return value && /^[|>]-?$/.test(value) ? lines[at + 1] : value?.replace(/^(['"])(.*)\1$/, "$2");
     };
     // libuv's runner reports a name that it does not know as a failing test.
@@ -28,7 +34,9 @@ export function tap(findings: Findings): Parser {
     if (field("failureType") === "subtestsFailed") return;
     const isFile = field("exitCode") !== undefined;
     if (isFile && isLoadError(before)) return failToLoad(findings, name, before);
-    const message = field("error") ?? field("message");
+    const [expected, actual] = [field("expected"), field("actual")];
+    const comparison = expected && actual ? `expected ${expected}, got ${actual}` : undefined;
+    const message = field("error") ?? field("message") ?? comparison;
     failCase(findings, isFile ? { name, lines: before, fatal: true } : { name, lines, message });
   }
 
@@ -47,17 +55,21 @@ export function tap(findings: Findings): Parser {
     if (text.startsWith("#") && !/^# (?:tests|pass|fail) +\d+$/.test(text)) {
       if (section.add(text.slice(1).trim())) return true;
       comments.add(text.slice(2));
+      if (mayBeTape) heading = cut(text.slice(2), 200);
       return isTap;
     }
     section.close();
     isTap ||= /^TAP version|^1\.\.\d/.test(line);
+    if (/^TAP version|^1\.\.\d/.test(line)) [mayBeTape, heading] = [line.startsWith("TAP"), undefined];
     if (line.startsWith("Bail out!")) stoppedEarly(findings);
     const [matched, indent = "", failed, number, title = ""] = POINT.exec(line) ?? [];
     // A program that prints just "ok" is not speaking TAP.
     if (matched === undefined || (number === undefined && title === "")) return false;
     const directive = title.search(DIRECTIVE);
     const own = (directive < 0 ? title : title.slice(0, directive)).replace(/ # time=.*/, "") || `test ${number}`;
-    const name = [...parents.slice(0, indent.length / 4), own].join(" > ").replaceAll("\\#", "#");
+    const isAssertion = /^(?:not )?ok \d+ (?!- )/.test(line);
+    const above = isAssertion && heading !== undefined ? [heading] : parents.slice(0, indent.length / 4);
+    const name = [...above, own].join(" > ").replaceAll("\\#", "#");
     const before = comments.lines();
     comments = new Clip();
     if (failed && directive < 0) return section.open((lines) => fail(name, lines, before));

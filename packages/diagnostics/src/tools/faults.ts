@@ -61,7 +61,7 @@ export function faults(findings: Findings): Parser {
       for (const pattern of isDiagnostic ? [] : [...MISSING_PROGRAM, ...BAD_USAGE]) {
         const match = pattern.exec(line);
         if (!match) continue;
-        findings.complain("command", line);
+        findings.complain("command", `a command could not run: ${line}`);
         if (match[1]?.includes("/") && !line.endsWith("denied")) findings.missing(match[1]);
         return true;
       }
