@@ -76,6 +76,13 @@ test("--rev and --carry choose the tree, and --out keeps a build that still work
   expect((await loadbearing(project.dir, ["check", "--out", out])).stderr).toContain("is not empty");
 });
 
+test("what a check leaves beside the checkout is gone before the next clean build", async () => {
+  const project = repo({ a: "1" }, { a: "2" });
+  for (const rev of ["HEAD~", "HEAD"]) {
+    expect((await loadbearing(project.dir, ["check", "--rev", rev, "--build", "cd .. && mkdir build"])).status).toBe(0);
+  }
+});
+
 test("checks of the config file have their own variables and verdicts", async () => {
   const table = (name, value) => `[check.${name}]\r\ntest = 'test "$MODE" = 1'\r\nenv = { MODE = ${value} }\r\n`;
   const project = repo({ "loadbearing.toml": `\ufeff${table("one", 1)}${table("two", 2)}` });
@@ -93,6 +100,8 @@ test.each([
   [["check", "--test", "true", "--rev", "v9"], {}, "Unknown revision 'v9'."],
   [["check"], {}, "Give one with --configure, --build or --test"],
   [["check", "--test", "true", "--build-dir", "../b"], {}, "outside the scratch tree"],
+  [["check", "--configure", "cmake -S . -B /tmp/b"], {}, "The build folder /tmp/b is outside the scratch tree"],
+  [["check", "--build", "meson setup ../b && ninja -C ../b"], {}, "The build folder ../b is outside"],
   [["check", "--test", "true", "--fail-on", "("], {}, "--fail-on: Invalid regular expression"],
   [["check", "--test", "true", "--jobs", "0"], {}, "Give a whole number from 1."],
   [["check", "-C", "nowhere"], {}, "There is no folder"],

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join, normalize, resolve } from "node:path";
+import { join, normalize, resolve } from "node:path";
 import { type Check, type CheckOptions, didYouMean, list, messageOf, UsageError } from "@loadbearing/model";
 import { type BuildFolder, openBuildFolder } from "../reuse/folder.ts";
 import { type CheckTable, CONFIG_FILE, readConfig } from "./config.ts";
 import { DETECTED_KINDS, detectProject } from "./detect.ts";
 import { fitToBuild, tableFromBuild } from "./from-build.ts";
+import { refuseOutsideBuildFolder } from "./outside-build.ts";
 import { refuseOwnCheckout } from "./own-checkout.ts";
 
 export interface Place {
@@ -72,6 +73,7 @@ async function fitted(
   folder = reusedFolder(options, place),
 ): Promise<Check> {
   refuseOwnCheckout(check, place.root);
+  refuseOutsideBuildFolder(check);
   const whole = folder === undefined ? check : await fitToBuild(check, folder);
   if (whole.configure !== check.configure)
     options.onProgress?.({ type: "note", text: `The check is: ${commandsOf(whole).join(" ; ")}` });
@@ -127,14 +129,6 @@ export function validateCheck(check: Check): void {
     throw new UsageError(check.origin === "config" ? `Check '${check.name}': ${problem}` : problem);
   };
   if (commandsOf(check).length === 0) fail("There is no command to run. Give a configure, build or test command.");
-  if (
-    check.buildDir !== undefined &&
-    (isAbsolute(check.buildDir) || normalize(check.buildDir).split("/")[0] === "..")
-  ) {
-    fail(
-      `The build folder ${check.buildDir} is outside the scratch tree. Give one relative to the root, such as build.`,
-    );
-  }
   if (check.timeout !== undefined && !(check.timeout > 0 && check.timeout < 2_000_000)) {
     fail("The timeout must be a number of seconds above 0 and below 2,000,000.");
   }

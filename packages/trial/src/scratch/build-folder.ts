@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { removeFolder } from "@loadbearing/exec";
 
 const MARKS = ["build.ninja", "CMakeCache.txt", "compile_commands.json"];
 const DEEPEST_BUILD_FOLDER = 3;
@@ -19,6 +20,16 @@ export function findBuildFolder(root: string, strayPaths: readonly string[]): st
     );
   }
   return new Set(marked).size === 1 ? marked[0] : undefined;
+}
+
+/** A check may build beside the checkout, as with `cd .. && mkdir build`. A clean build needs that gone too. */
+export async function removeNeighbours(root: string, top: string, inputs: readonly string[]): Promise<void> {
+  const wanted = [root, ...inputs.map((input) => join(root, input))];
+  for (let dir = dirname(root); `${dir}/`.startsWith(`${top}/`); dir = dirname(dir)) {
+    for (const path of (await readdir(dir)).map((name) => join(dir, name))) {
+      if (!wanted.some((kept) => `${kept}/`.startsWith(`${path}/`))) await removeFolder(path);
+    }
+  }
 }
 
 /** Only CMake and Meson are known to track headers and commands, and to make each archive anew. */

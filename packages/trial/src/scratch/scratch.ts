@@ -9,7 +9,13 @@ import { readRecord, writeRecord } from "../cache/records.ts";
 import { Reuse } from "../reuse/reuse.ts";
 import type { UsersBuild } from "../reuse/users-build.ts";
 import { readStep, type StepResult } from "../step.ts";
-import { awaitNextTick, carryObjectsOver, findBuildFolder, tracksDependencies } from "./build-folder.ts";
+import {
+  awaitNextTick,
+  carryObjectsOver,
+  findBuildFolder,
+  removeNeighbours,
+  tracksDependencies,
+} from "./build-folder.ts";
 import { isDiskFull } from "./disk.ts";
 import { MachineError } from "./machine-error.ts";
 import { levelsAbove } from "./inputs.ts";
@@ -213,6 +219,7 @@ export class Scratch {
     const trust = before === undefined ? "nothing" : await this.#trust(before, revision);
     if (before?.buildDir === undefined || trust === "nothing") {
       await checkout.switchTo(revision);
+      await removeNeighbours(this.root, join(this.#slot.dir, "work"), this.check.inputs);
       return undefined;
     }
     await awaitNextTick(this.#slot.dir);
