@@ -213,3 +213,19 @@ test("a registration that names a source of the fix shows a new API too", async 
   );
   expect((await project.prove(["--build", "make app", "--test", "./app"])).result.reason).toContain("new API");
 });
+
+test("one command that compiles and links shows which of its sources were fixed", async () => {
+  const project = change(
+    {
+      "a.c": "int a(void) { return alpha; }\n",
+      "b.c": "int main(void) { return beta; }\n",
+      "c.c": "int unlinked(void);\nint main(void) { return unlinked(); }\n",
+    },
+    { "a.c": "int a(void) { return 1; }\n" },
+  );
+  const fixed = [{ file: "a.c" }];
+  const beside = await project.prove(["--build", "cc -o app b.c a.c", "--allow-failure", "beta"]);
+  expect(beside.result).toMatchObject({ verdict: "proven", fixed, remaining: [{ file: "b.c" }] });
+  const behind = await project.prove(["--build", "cc -o app a.c c.c", "--allow-failure", "unlinked"]);
+  expect(behind.result).toMatchObject({ verdict: "proven", fixed, uncovered: [{ symbol: "unlinked" }] });
+});

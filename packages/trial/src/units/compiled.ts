@@ -1,4 +1,4 @@
-import { type Build, type BuildPlace, currentUnits, readBuild } from "@loadbearing/build";
+import { alsoLinks, type Build, type BuildPlace, currentUnits, isNvcc, readBuild, type Unit } from "@loadbearing/build";
 import { type Failure, type Trial, UsageError } from "@loadbearing/model";
 import type { Scratch } from "../scratch/scratch.ts";
 import { fromRoot } from "./compile.ts";
@@ -12,7 +12,10 @@ export async function compiledSources(
   const isSpoilt = failures.some(({ kind }) => kind === "timeout" || kind === "crash" || kind === "configure");
   const build = isSpoilt ? undefined : await finishedBuild(scratch);
   if (build === undefined) return { compiled: [] };
-  const current = new Set(await currentUnits(build, placeOf(scratch), scratch.basis));
+  const current = new Set([
+    ...(await currentUnits(build, placeOf(scratch), scratch.basis)),
+    ...compiledInOneGo(build, failures, scratch),
+  ]);
   const sourceOf = ({ source }: { source: string }): string => fromRoot(scratch, source);
   const doubtful = new Set([
     ...build.units.filter((unit) => !current.has(unit)).map(sourceOf),
@@ -24,6 +27,19 @@ export async function compiledSources(
     compiled: [...new Set([...current].map(sourceOf))].filter((source) => !doubtful.has(source)),
     sources: listsAll ? [...new Set(build.units.map(sourceOf))] : undefined,
   };
+}
+
+/**
+ * `cc -o app a.c b.c` leaves no objects. But gcc and clang go through every source whatever errors the others have, and
+ * link only after that, so if the build is that one command, an error in one source or from the linker speaks for the rest.
+ */
+function compiledInOneGo({ units }: Build, failures: readonly Failure[], scratch: Scratch): Unit[] {
+  const isOneCommand = new Set(units.map(({ argv }) => argv.join("\0"))).size === 1;
+  if (!isOneCommand || units.some((unit) => !alsoLinks(unit) || isNvcc(unit))) return [];
+  const sources = units.map(({ source }) => fromRoot(scratch, source));
+  const isItsOwn = ({ kind, file = "", symbol }: Failure): boolean =>
+    kind === "link" ? symbol !== undefined : kind === "compile" && sources.includes(file);
+  return failures.every(isItsOwn) ? units : [];
 }
 
 /** What the build system knows after the build step has run. */
