@@ -74,6 +74,15 @@ test.each([
   expect(readLog(`1/1 t FAIL 0.01s\n${output}`, options).failures).toMatchObject([{ test: "t", message }]);
 });
 
+test.each([
+  ["t.c:1:fine:PASS", "t.c:2:broken:FAIL: Expected 1"],
+  ["ok 1 - fine", "not ok 2 - broken"],
+  ["[ RUN      ] S.fine\nan expected error\n[       OK ] S.fine (0 ms)", "[ RUN      ] S.broken\nt.c:2: Failure"],
+])("a CTest case's output leaves out %j", (passing, failing) => {
+  const log = `1/1 Test #1: t ....***Failed    0.01 sec\n${passing}\n${failing}`;
+  expect(readLog(log, options).failures).toMatchObject([{ test: "t", output: failing }]);
+});
+
 test("endless errors are capped, and then no list of them counts as whole", () => {
   const reader = createLogReader(options);
   for (let n = 0; n < 3000; n++) reader.line(`a.c:1:1: error: bad ${n}`);

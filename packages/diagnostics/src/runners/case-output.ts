@@ -32,6 +32,21 @@ export function withoutEchoedSource(lines: readonly string[]): string[] {
   return lines.filter((line, index) => !isEcho(line, index) && !PYTEST_RULE.test(line)).map(withoutHints);
 }
 
+/** How Unity, TAP, pytest, unittest, Cargo and Go report a case that passed. */
+const INNER_PASS = /^\S+:\d+:\S+:PASS$|^\s*ok \d+\b|^\S+::.+ PASSED\b| \.\.\. ok$|^\s*--- PASS: /;
+
+/** A case may be a whole program with cases of its own. Those that passed are no part of its failure. */
+function withoutInnerPasses(lines: readonly string[]): string[] {
+  const kept: string[] = [];
+  for (const line of lines) {
+    const passed = /^\[ +OK \] (\S+)/.exec(line)?.[1];
+    const start = passed === undefined ? -1 : kept.lastIndexOf(`[ RUN      ] ${passed}`);
+    if (start >= 0) kept.length = start;
+    else if (!INNER_PASS.test(line)) kept.push(line);
+  }
+  return kept;
+}
+
 /** The line of a case's output that best says what went wrong. */
 export function summarize(lines: readonly string[]): string | undefined {
   const said = lines.map((line) => line.trim()).filter((line) => line !== "");
@@ -60,7 +75,7 @@ interface FailedCase extends Partial<Pick<Failure, "kind" | "message" | "file" |
 
 /** Records a failing case and its failure. */
 export function failCase(findings: Findings, { name, lines, fallback, ...known }: FailedCase): Failure {
-  const own = withoutEchoedSource(lines);
+  const own = withoutEchoedSource(withoutInnerPasses(lines));
   const crash = own.map(readCrash).findLast((found) => found !== undefined && !found.bare);
   return findings.add({
     ...known,
