@@ -122,3 +122,8 @@ test.each([
   expect(result.error.message).toContain(message);
   expect(stderr).toBe(`loadbearing: ${result.error.message}`);
 });
+
+test("a test command that runs a program which nothing builds is told so", async () => {
+  const { result } = await loadbearingJson(repo({ "app.c": "" }).dir, ["check", "--test", "build/app"]);
+  expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("add --build") });
+});

@@ -80,7 +80,10 @@ function faultOf(record: StepRecord, check: Check, reading: LogReading, failures
   }
   // A program is also missing when it did not compile, and then the compile error is the finding.
   if (failures.some(({ kind }) => kind === "compile" || kind === "link" || kind === "test")) return undefined;
-  return reading.fault ?? statusFault(record, check);
+  const fault = reading.fault ?? statusFault(record, check);
+  const lacksBuiltFile = reading.missingPaths.length > 0 && check.configure === undefined && check.build === undefined;
+  if (fault?.kind !== "command" || !lacksBuiltFile) return fault;
+  return { ...fault, reason: `${fault.reason} The check builds nothing: if a build makes that file, add --build.` };
 }
 
 function noCases(reading: LogReading, failures: Failure[]): StepResult["fault"] {
