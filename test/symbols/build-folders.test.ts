@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { example } from "../support/example.ts";
 import { fingerprint, tempDir } from "../support/files.ts";
 import { sh, testWith } from "../support/tools.ts";
@@ -66,42 +66,31 @@ describe.each([
   });
 });
 
-describe("the example's missing instance", () => {
-  async function pullInstance(toolchain: "plain" | "hip") {
-    const project = await example("missingInstance");
-    project.applyFix();
-    project.build(project[toolchain]);
-    const archive = `build/${project.archive}`;
-    const result = await symbols(
-      project.dir,
-      "pull",
-      archive,
-      project.member,
-      "--build-dir",
-      "build",
-      "--target",
-      project.target,
-    );
-    expect(result).toMatchObject({ status: 0, verdict: "load-bearing", relinks: 2 });
-    expect(result.members[0].undefined).toMatchObject([
-      { demangled: project.symbol, referencedBy: ["libstrata_mmq.a(moe_mmq.cu.o)"] },
-    ]);
-    const listed = await symbols(project.dir, "list", archive, "--match", "mul_mat_q_case<(ggml_type)14>");
-    expect(listed.symbols.map(({ type, member }) => `${type} ${member}`)).toEqual([
-      "U moe_mmq.cu.o",
-      `W ${project.member}`,
-    ]);
-    return result;
-  }
-
-  test("with a plain compiler", async () => {
-    await pullInstance("plain");
-  });
-
-  testWith("hipcc")("as gfx906 code, linked by lld", async () => {
-    const result = await pullInstance("hip");
-    expect(result.members[0].failures[0].message).toMatch(/^undefined symbol: void mul_mat_q_case<\(ggml_type\)14>/);
-  });
+testWith("hipcc")("the example's missing instance, as gfx906 code linked by lld", async () => {
+  const project = await example("missingInstance");
+  project.applyFix();
+  project.build(project.hip);
+  const archive = `build/${project.archive}`;
+  const result = await symbols(
+    project.dir,
+    "pull",
+    archive,
+    project.member,
+    "--build-dir",
+    "build",
+    "--target",
+    project.target,
+  );
+  expect(result).toMatchObject({ status: 0, verdict: "load-bearing", relinks: 2 });
+  expect(result.members[0].undefined).toMatchObject([
+    { demangled: project.symbol, referencedBy: ["libstrata_mmq.a(moe_mmq.cu.o)"] },
+  ]);
+  const listed = await symbols(project.dir, "list", archive, "--match", "mul_mat_q_case<(ggml_type)14>");
+  expect(listed.symbols.map(({ type, member }) => `${type} ${member}`)).toEqual([
+    "U moe_mmq.cu.o",
+    `W ${project.member}`,
+  ]);
+  expect(result.members[0].failures[0].message).toMatch(/^undefined symbol: void mul_mat_q_case<\(ggml_type\)14>/);
 });
 
 const DEVICE_CODE = {

@@ -178,7 +178,9 @@ describe("the example project", () => {
     for (const symbol of result.undefined)
       expect(symbol).toMatchObject({ cause: "not-compiled", where: "src/prefill/moe_f16_kq.cu" });
     const { stdout } = await loadbearing(dir, ["symbols", "why", "--build-dir", "build", "--target", "strata"]);
-    expect(stdout).toMatch(/not-compiled +src\/prefill\/moe_f16_kq.cu +4/);
+    expect(stdout).toMatch(
+      /4 undefined symbols[^]*not-compiled: src\/prefill\/moe_f16_kq.cu defines it[^]*Add src\/prefill/,
+    );
   });
 });
 

@@ -51,24 +51,34 @@ export function viewWhy({ verdict, reason, link, undefined: missing, failures }:
   const explained = causes.flatMap((same): Block[] => [
     { type: "paragraph", text: `${same[0]?.cause}: ${same[0]?.detail}` },
     {
-      type: "list",
-      items: same.map(({ demangled, referencedBy }) =>
-        code(referencedBy.length === 0 ? demangled : `${demangled}, referenced by ${list(referencedBy)}`),
-      ),
+      type: "code",
+      text: same
+        .flatMap(({ demangled, referencedBy }) => [
+          demangled,
+          ...referencedBy.map((referrer) => `  referenced by ${referrer}`),
+        ])
+        .join("\n"),
     },
   ]);
-  const summary = causes.map((same) => [same[0]?.cause ?? "", code(same[0]?.where ?? ""), String(same.length)]);
+  const summary =
+    causes.length < 3
+      ? []
+      : causes.map((same) => [same[0]?.cause ?? "", String(same.length), code(same[0]?.where ?? "")]);
+  // The other causes' details already say what to do.
+  const steps = missing
+    .filter(({ cause }) => cause === "not-compiled")
+    .map(({ where }) => `Add ${where} to ${link.target}, or to a library that it links.`);
   const others = failures.filter(({ message }) => !/undefined/i.test(message));
   const headlines = {
     links: `Links: ${link.target} has no undefined symbol.`,
-    undefined: `Undefined: ${link.target} does not link for want of ${count(missing.length, "symbol")}.`,
+    undefined: `Undefined: ${link.target} does not link, with ${count(missing.length, "undefined symbol")}.`,
     inconclusive: `Inconclusive: ${reason}`,
   };
   return {
     status: ({ links: 0, undefined: 1, inconclusive: 3 } as const)[verdict],
     headline: headlines[verdict],
     blocks: [
-      ...table(undefined, ["cause", "where to act", "symbols"], summary),
+      ...table(undefined, ["cause", "symbols", "where to act"], summary),
       ...explained,
       ...(others.length > 0 ? [{ type: "failures", title: "The linker also said", failures: others } as const] : []),
     ],
@@ -76,7 +86,7 @@ export function viewWhy({ verdict, reason, link, undefined: missing, failures }:
       missing.length === 0
         ? []
         : ["That acting on a cause mends the link: causes are read from symbol tables and sources."],
-    nextSteps: [],
+    nextSteps: [...new Set(steps)].map((text) => ({ text })),
     items: missing.map(({ demangled, cause, detail }) => ({ name: demangled, verdict: cause, failed: true, detail })),
   };
 }
