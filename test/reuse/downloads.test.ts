@@ -40,7 +40,7 @@ test("what the user's FetchContent cloned is not fetched again, until its pin mo
   expect([await has(2), await offline(2)]).toEqual(["pass", "pass"]);
 });
 
-test("an archive is downloaded once", async () => {
+test.each([true, false])("an archive is downloaded once (with a hash: %s)", async (isHashed) => {
   const source = tempDir({ "dep/version": "1" });
   sh(source, "tar czf dep.tar.gz dep");
   const archive = readFileSync(join(source, "dep.tar.gz"));
@@ -49,9 +49,12 @@ test("an archive is downloaded once", async () => {
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   try {
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/dep.tar.gz`;
-    const { dir } = repo(fetching(`URL ${url} URL_HASH SHA256=${createHash("sha256").update(archive).digest("hex")}`));
+    const hash = isHashed ? `URL_HASH SHA256=${createHash("sha256").update(archive).digest("hex")}` : "";
+    const { dir, write } = repo(fetching(`URL ${url} ${hash}`));
     const has = () => finds(dir, "no_proxy=127.0.0.1 cmake -B build", "grep 1 build/_deps/dep-src/version");
     expect([await has(), await has(), requests]).toEqual(["pass", "pass", 1]);
+    write(fetching(`URL ${url.replace("dep.", "other.")} ${hash}`));
+    expect([await has(), requests]).toEqual(["pass", 2]);
   } finally {
     server.close();
   }
@@ -66,4 +69,20 @@ testWith("meson", "ninja")("a Meson wrap that the user has is not fetched again"
   });
   sh(dir, `meson setup build; rm -rf ${upstream.dir}/.git`);
   expect(await finds(dir, "meson setup build", "test -e subprojects/dep/meson.build")).toBe("pass");
+});
+
+testWith("meson", "ninja")("a kept archive gives way to another of its name", async () => {
+  const server = tempDir({ "dep/meson.build": "project('dep')\n" });
+  const wrapOf = (version: number) => {
+    const hash = sh(server, `echo ${version} >dep/version; tar czf dep.tar.gz dep; sha256sum <dep.tar.gz`).slice(0, 64);
+    const source = `source_url = file://${server}/dep.tar.gz\nsource_filename = dep.tar.gz\nsource_hash = ${hash}\n`;
+    return { "subprojects/dep.wrap": `[wrap-file]\ndirectory = dep\n${source}` };
+  };
+  const { dir, write } = repo({ "meson.build": "project('p')\nsubproject('dep')\n", ...wrapOf(1) });
+  const has = (version: number) => finds(dir, "meson setup build", `grep ${version} subprojects/dep/version`);
+  expect(await has(1)).toBe("pass");
+  write(wrapOf(2));
+  expect(await has(2)).toBe("pass");
+  sh(server, "rm dep.tar.gz");
+  expect(await has(2)).toBe("pass");
 });

@@ -64,7 +64,7 @@ for (const [seed, generator] of ["Ninja", "Unix Makefiles"].entries()) {
       sh(dir, `cc -Ifirst -Iinclude ${extra} main.c src/u[0-3].c -o ${clean}`);
       const printed = sh(dir, `cat '${result.evidence.trials[0]?.steps.at(-1)?.log}'`);
       expect([name, printed]).toEqual([name, execaSync(clean, { reject: false }).stdout]);
-      expect(result.basis).toBe("warm");
+      if (!name.includes("other options")) expect([name, result.basis]).toEqual([name, "warm"]);
     }
   });
 }

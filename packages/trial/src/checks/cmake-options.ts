@@ -21,7 +21,7 @@ const STOCK: [name: RegExp, value: RegExp][] = [
   [/^CMAKE_INSTALL_PREFIX$/, /^\/usr\/local$/],
   [/^BUILD_TESTING$/, /^ON$/],
   [/^FETCHCONTENT_QUIET$/, /^ON$/],
-  [/^(FETCHCONTENT_|CPACK_|CTEST_|DART_|COVERAGE_EXTRA_FLAGS$)/, /^(OFF|-l|1500|http)$/],
+  [/^FETCHCONTENT_/, /^OFF$/],
 ];
 
 interface Declared {
@@ -47,7 +47,8 @@ export async function chosenEntries(
     // A toolchain file names the compilers and their first flags itself, and may be what the change is about.
     if (hasToolchainFile && (/^CMAKE_\w+_COMPILER$/.test(name) || declared.has(`${name}_INIT`))) return false;
     if (name.startsWith("CMAKE_")) return DECISIVE.test(name);
-    if (/^(CPACK_|SITE$|BUILDNAME$|MAKECOMMAND$|FETCHCONTENT_BASE_DIR$)/.test(name)) return false;
+    if (/^(CPACK_|CTEST_|DART_|SITE$|COVERAGE_EXTRA_FLAGS$|BUILDNAME$|MAKECOMMAND$|FETCHCONTENT_BASE_DIR$)/.test(name))
+      return false;
     return (
       type === "BOOL" ||
       type === "STRING" ||

@@ -4,11 +4,12 @@
  */
 import { randomUUID } from "node:crypto";
 import { constants, existsSync, readdirSync, statSync } from "node:fs";
-import { copyFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, rename, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cacheFolder, type Environment, inheritedEnvironment, removeFolder } from "@loadbearing/exec";
 import { Git } from "@loadbearing/workspace";
 import { digest } from "../cache/digest.ts";
+import { downloadedInto, plainlyDeclared, unpackFor } from "./unhashed.ts";
 
 /** Where a tree and its build keep their dependencies. */
 export interface Site {
@@ -18,7 +19,8 @@ export interface Site {
 }
 
 const URL_FILE = "fetched-from";
-const FETCH_FAILED = /Failed to (checkout tag|clone repository|fetch)|Git command failed|git.* failed with status/i;
+const FETCH_FAILED =
+  /Failed to (checkout tag|clone repository|fetch)|Git command failed|git.* failed with status|exists but has no meson.build|Incorrect hash for/i;
 
 export class Downloads {
   readonly #dir: string;
@@ -33,7 +35,13 @@ export class Downloads {
     for (const [kind, folder] of archiveFolders(site, (buildDir) => join(buildDir, "_deps"))) {
       for (const name of filesIn(folder))
         await copyIfOther(join(folder, name), join(this.#dir, "archives", kind, name));
+      const known = downloadedInto(folder, kind.replace(/-subbuild$/, ""));
+      if (known !== undefined) await copyIfOther(known.archive, this.#archiveFrom(known.url));
     }
+  }
+
+  get isEmpty(): boolean {
+    return !existsSync(this.#dir);
   }
 
   /** Puts the archives in place, and gives the variables that send git to the mirrors. */
@@ -54,6 +62,18 @@ export class Downloads {
       redirects.GIT_CONFIG_COUNT = String(++count);
     }
     return redirects;
+  }
+
+  /** For the dependencies that CMake would download again whatever it finds. `git` is the scratch checkout's. */
+  async unpack(buildDir: string, git: Git): Promise<void> {
+    if (!existsSync(join(this.#dir, "urls")) || existsSync(join(buildDir, "CMakeCache.txt"))) return;
+    for (const { name, url } of await plainlyDeclared(git)) {
+      if (existsSync(this.#archiveFrom(url))) await unpackFor(buildDir, name, this.#archiveFrom(url));
+    }
+  }
+
+  #archiveFrom(url: string): string {
+    return join(this.#dir, "urls", digest(url));
   }
 
   /** A mirror holds the pins that were seen and no other branch, which would be out of date. */
@@ -84,11 +104,17 @@ export class Downloads {
   }
 }
 
-/** A mirror lacks a pin that is new. What the failed step began to fetch is removed, so that it can run again. */
+/** What is kept does not do for a pin that is new. What the failed step began to fetch is removed, so that it can run again. */
 export async function undoFailedFetch(log: string, site: Site, before: readonly string[]): Promise<boolean> {
-  if (!FETCH_FAILED.test(await readFile(log, "utf8"))) return false;
-  for (const clone of clonesAt(site)) if (!before.includes(clone)) await removeFolder(clone);
-  if (site.buildDir !== undefined) await removeFolder(join(site.buildDir, "_deps"));
+  const text = await readFile(log, "utf8");
+  if (!FETCH_FAILED.test(text)) return false;
+  for (const clone of clonesAt(site).filter((path) => !before.includes(path))) {
+    // CMake's stamps would say that it is still there.
+    if (clone.includes("/_deps/")) await removeFolder(clone.replace(/-src$/, "-subbuild"));
+    await removeFolder(clone);
+  }
+  // Unlike CMake, Meson gives up on an archive of the right name and the wrong hash.
+  if (text.includes("Incorrect hash for")) await removeFolder(join(site.project, "subprojects", "packagecache"));
   return true;
 }
 
@@ -111,10 +137,12 @@ function archiveFolders({ project, buildDir }: Site, known: (buildDir: string) =
 }
 
 async function copyIfOther(from: string, to: string): Promise<void> {
-  if (statSync(to, { throwIfNoEntry: false })?.size === statSync(from).size) return;
+  const [theirs, ours] = [statSync(from), statSync(to, { throwIfNoEntry: false })];
+  if (ours?.size === theirs.size && ours.mtimeMs >= theirs.mtimeMs - 1) return;
   await mkdir(dirname(to), { recursive: true });
   const draft = `${dirname(to)}.${randomUUID()}`;
   await copyFile(from, draft, constants.COPYFILE_FICLONE);
+  await utimes(draft, theirs.atime, theirs.mtime);
   await rename(draft, to);
 }
 

@@ -60,10 +60,11 @@ export class Supplies {
     const project = join(root, this.#reused?.project ?? ".");
     const site = (): Site => ({ project, buildDir: this.#scratch.buildDir });
     const before = clonesAt(site());
-    const redirects = await downloads.supply({ project, buildDir: this.#folderMadeBy(command) }, check.env);
+    const buildDir = this.#folderMadeBy(command);
+    const redirects = await downloads.supply({ project, buildDir }, check.env);
+    if (buildDir !== undefined) await downloads.unpack(buildDir, this.#scratch.checkout.git);
     let result = await run(redirects);
-    const isRedirected = Object.keys(redirects).length > 0;
-    if (isRedirected && result.record.exitCode && (await undoFailedFetch(result.record.log, site(), before))) {
+    if (!downloads.isEmpty && result.record.exitCode && (await undoFailedFetch(result.record.log, site(), before))) {
       result = await run({});
     }
     // A step that failed may have stopped between a clone and the checkout of its pin.
