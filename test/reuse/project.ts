@@ -43,10 +43,10 @@ export function countingCompiler() {
   const take = () => {
     const sources = readFileSync(log, "utf8").match(/\S+\.c$/gm) ?? [];
     writeFileSync(log, "");
-    // The build systems try the compiler out on sources of their own.
+    // The build systems, and isolate, try the compiler out on sources of their own.
     return sources
       .map((path) => basename(path))
-      .filter((name) => !/^(CMake|test|sanity)/.test(name))
+      .filter((name) => !/^(CMake|test|sanity|probe-)/.test(name))
       .sort();
   };
   return { path: join(dir, "cc"), take };

@@ -126,3 +126,23 @@ test("init --from-build writes the options that were chosen, and pins no default
   const wrong = await loadbearing(dir, ["check", "--reuse", "src"]);
   expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining("such as build-release") });
 });
+
+testWith("ninja")("isolate builds a generator from reused objects", async () => {
+  const cc = countingCompiler();
+  const base = library(1, 2);
+  const { dir, write } = repo({
+    ...base,
+    "CMakeLists.txt": `${String(base["CMakeLists.txt"])}
+add_custom_command(OUTPUT made.h COMMAND app && touch made.h DEPENDS app)
+add_library(late STATIC late.c made.h)
+target_include_directories(late PRIVATE \${CMAKE_BINARY_DIR})
+`,
+    "late.c": '#include "made.h"\nint late = 1;\n',
+  });
+  sh(dir, `export CC=${cc.path}; ${SYSTEMS["CMake and Ninja"]}`);
+  write({ "late.c": '#include "made.h"\nint late = 2;\n' });
+  cc.take();
+  const { result } = await loadbearingJson(dir, ["isolate", "--reuse", "build"]);
+  expect(result).toMatchObject({ verdict: "compiles", basis: "warm", evidence: { reuse: { compiled: 0 } } });
+  expect([...new Set(cc.take())]).toEqual(["late.c"]);
+});

@@ -32,7 +32,7 @@ export async function isolateChange(lab: Lab, change: Change, options: IsolateSe
     command: "isolate",
     verdict: weightiest?.verdict ?? "inconclusive",
     reason: `${where}${weightiest?.reason}`,
-    basis: "cold",
+    basis: lab.trials.some((trial) => trial.basis === "warm") ? "warm" : "cold",
     change: change.summary,
     options: { expectUntouched, maxUnits, compileCommands, pathMap },
     files: files.list.flatMap(({ file }) => mergeFile(file, checks)),
@@ -70,7 +70,7 @@ async function recallOrIsolate(
     // A database's generated headers are the user's, and may have changed. Its units are still cached one by one.
     if (database !== undefined) return (await work()).answer;
     const seen = base.commit === undefined ? undefined : await lab.workspace.describe(base.commit);
-    const question = ["isolate", base.tree, headTree, seen, subject.maxUnits];
+    const question = ["isolate", base.tree, headTree, seen, subject.maxUnits, lab.confirm];
     const { value, cached } = await lab.cached(steady(check), question, work, ({ records }) =>
       records.every(({ outcome, steps }) => outcome.status !== "unusable" && steps.every(({ log }) => existsSync(log))),
     );

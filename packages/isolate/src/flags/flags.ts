@@ -45,7 +45,7 @@ export async function findFlags(question: Question, source: string): Promise<Fla
     command: "flags",
     verdict: weightiest?.verdict ?? "inconclusive",
     reason: weightiest?.reason,
-    basis: "cold",
+    basis: question.lab.trials.some((trial) => trial.basis === "warm") ? "warm" : "cold",
     subject: question.subject,
     source,
     add: joined("add"),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Build, generatorsOf, type Unit } from "@loadbearing/build";
 import { lastLines } from "@loadbearing/exec";
-import { type Failure, type Outcome, UsageError } from "@loadbearing/model";
+import { type Failure, type ObjectCounts, type Outcome, UsageError } from "@loadbearing/model";
 import { configureUnits, generateFor, NO_COMPILE_COMMANDS, outcomeOf, type StepResult } from "@loadbearing/trial";
 import type { Stage } from "./stage.ts";
 
@@ -50,9 +50,10 @@ export class Site {
     if (steps.every(({ output }) => done.has(output))) return true;
     await stage.enter(this);
     stage.status(`${this.label}: making generated files`);
+    if (stage.lab.confirm === "warm" && steps.some(({ kind }) => kind === "compile")) stage.scratch.reuse?.allow();
     const result = await generateFor(stage.scratch, build, units, join(stage.lab.newLogDir(), "generate.log"));
     for (const { output } of steps) done.add(output);
-    this.#note(result === undefined ? [] : [result], "generate");
+    this.#note(result === undefined ? [] : [result], "generate", await stage.scratch.reuse?.counts());
     return this.outcome.status === "pass";
   }
 
@@ -74,13 +75,22 @@ export class Site {
     );
   }
 
-  #note(results: readonly StepResult[], what: string): void {
+  #note(results: readonly StepResult[], what: string, objects?: ObjectCounts): void {
     if (results.length === 0) return;
     const steps = results.map(({ record }) => record);
     this.outcome = outcomeOf(results);
     this.#lastLog = steps.at(-1)?.log;
     const seconds = steps.reduce((sum, step) => sum + step.seconds, 0);
     const { tree, outcome } = this;
-    this.stage.record({ label: `${this.label}: ${what}`, tree, units: [], cached: false, outcome, steps, seconds });
+    this.stage.record({
+      label: `${this.label}: ${what}`,
+      tree,
+      units: [],
+      cached: false,
+      outcome,
+      steps,
+      seconds,
+      objects,
+    });
   }
 }

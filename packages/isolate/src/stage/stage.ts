@@ -116,7 +116,11 @@ export class Stage {
   }
 
   record(record: Omit<TrialRecord, "number" | "check" | "basis">): void {
-    const whole = { ...record, check: this.check.name, basis: "cold" as const };
+    const whole = {
+      ...record,
+      check: this.check.name,
+      basis: record.objects?.reused ? ("warm" as const) : ("cold" as const),
+    };
     this.records.push(whole);
     this.lab.record(whole);
   }

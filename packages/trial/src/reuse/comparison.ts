@@ -97,7 +97,10 @@ export class Comparison {
     const { objects, buildDir } = this.#sides;
     const object = objects.get(name);
     const needed = unit.needs.filter((path) => PRECOMPILED.test(path));
-    if (object === undefined || (needed.length === 0 && unit.argv.some((word) => /cmake_pch|-[\w-]*pch/.test(word))))
+    if (
+      object === undefined ||
+      (needed.length === 0 && unit.argv.some((word) => /cmake_pch|^-include-pch|^-fpch/.test(word)))
+    )
       return undefined;
     const headers = needed.flatMap((path) => objects.get(relative(buildDir, path)) ?? []);
     if (headers.length < needed.length || headers.some(({ modified }) => modified > object.finishedAt))

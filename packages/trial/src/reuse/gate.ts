@@ -86,9 +86,10 @@ export class Gate {
     for (const flags of new Set(targets)) await edit(join(dirname(flags), "build.make"), MAKE_COMPILE_RECIPE, '"$@"');
   }
 
-  /** The objects that the build tool has asked for since the gate was opened, from the build folder. */
+  /** The objects that the build tool has asked for since this was last asked, from the build folder. */
   async tally(): Promise<{ reused: string[]; compiled: string[] }> {
     const text = await readFile(join(this.#dir, "tally"), "utf8").catch(() => "");
+    await rm(join(this.#dir, "tally"), { force: true });
     return { reused: text.match(/(?<=^reused ).*/gm) ?? [], compiled: text.match(/(?<=^compiled ).*/gm) ?? [] };
   }
 }

@@ -77,7 +77,7 @@ export class Reuse {
     if (this.#refusals.size < units.length) this.#scratch.basis = "warm";
   }
 
-  /** For the present tree. `undefined` if nothing was put on offer or refused. */
+  /** Since this was last asked. `undefined` if nothing was put on offer or refused. */
   async counts(): Promise<ObjectCounts | undefined> {
     if (this.#state !== "offered") return undefined;
     const { reused, compiled } = await this.#gate.tally();
