@@ -268,6 +268,7 @@ describe("faults", () => {
     [["libx.a", "--link", "cc main.o libx.a"], "Name the members to pull, or give --all."],
     [["libx.a", "first.o"], "Which link?"],
     [["main.o", "first.o", "--link", "cc main.o"], "main.o is not an archive"],
+    [["libx.a", "first.o", "--link", "sh ./libtool --mode=link cc -o app main.o libx.la"], 'after "libtool: link:"'],
     [["libx.a", "first.o", "--link", "make app"], "--link holds no link"],
     [["libx.a", "first.o", "--link", "cc main.o libx.a; cc -o b main.o libx.a"], "--link holds several links"],
     [["libx.a", "first.o", "--link", "nosuch-gcc main.o libx.a"], "The link needs nosuch-gcc"],

@@ -107,6 +107,7 @@ describe("list", () => {
     ["head -c -100 lib.a >bad", "bad is a truncated archive: it ends after 1 whole member"],
     ["head -c -$(( $(wc -c <two.o) + 60 )) lib.a >bad", "bad is a truncated archive"],
     ["head -c 200 one.o >bad", "bad is a truncated ELF file"],
+    ["echo '# libx.la - a libtool library file' >bad", "files that are under .libs/"],
     ["gzip <lib.a >bad", "bad is a compressed file"],
     ["head -c 99 /dev/zero >bad", "bad is not an archive or an object"],
     ["rm bad", "There is no file bad."],

@@ -71,6 +71,8 @@ export function describeForeign(head: Buffer): string | undefined {
   const inputs = /^\s*(?:GROUP|INPUT)\s*\((.*)\)/m.exec(text)?.[1]?.trim();
   if (inputs !== undefined) return `a linker script that stands for ${inputs}`;
   if (/^\s*(?:OUTPUT_FORMAT|SECTIONS|MEMORY|ENTRY|GROUP|INPUT)\s*[({]/m.test(text)) return "a linker script";
+  if (/^# .* - a libtool (?:library|object) file/.test(text))
+    return "libtool's description of files that are under .libs/";
   if (text.startsWith("version https://git-lfs")) return "a Git LFS pointer whose content was not fetched";
   return "a text file";
 }

@@ -91,6 +91,11 @@ export async function parseLinkCommand(shellText: string, cwd: string, lookup: L
     }
     const command = await expanded({ ...typed, ...(step.expands && { unexpanded: step.text }) }, lookup);
     const product = productOf(command);
+    if (command.argv.includes("--mode=link")) {
+      throw new UsageError(
+        '--link runs libtool, which hides the real link. Give the command that it prints after "libtool: link:".',
+      );
+    }
     if (product === undefined || product.kind === "archive") continue;
     found.push({ ...product, target: basename(product.output), argv: command.argv, cwd: command.cwd });
   }

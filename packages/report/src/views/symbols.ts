@@ -123,9 +123,20 @@ export function viewDiff(result: SymbolsDiffResult): Document {
   };
 }
 
-export function viewAudit({ verdict, reason, duplicates, unresolved, rules, unknown }: SymbolsAuditResult): Document {
+export function viewAudit({
+  verdict,
+  reason,
+  duplicates,
+  unresolved,
+  rules,
+  unknown,
+  files,
+}: SymbolsAuditResult): Document {
   const rowsOf = (symbols: readonly AuditedSymbol[]): Cell[][] =>
-    symbols.map(({ demangled, places }) => [code(demangled), code(places.join(", "))]);
+    symbols.map(({ demangled, members, places }) => [
+      code(demangled),
+      (files.length > 1 ? places : members).join(", "),
+    ]);
   const ruleName = ({ rule, text }: AuditRule): string => `--${rule} ${text}`;
   const broken = rules.filter((rule) => rule.verdict === "broken");
   const tones = { holds: "good", broken: "bad", inconclusive: "unsure" } as const;
