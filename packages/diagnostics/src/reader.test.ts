@@ -1,7 +1,7 @@
 import type { Failure, Trial } from "@loadbearing/model";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createLogReader, failureKey, presence, readJUnit, readLog } from "./index.ts";
+import { createLogReader, failureKey, matchesText, presence, readJUnit, readLog } from "./index.ts";
 
 const options = { step: "test", root: "/scratch/slot/tree" } as const;
 
@@ -81,6 +81,22 @@ test.each([
 ])("a CTest case's output leaves out %j", (passing, failing) => {
   const log = `1/1 Test #1: t ....***Failed    0.01 sec\n${passing}\n${failing}`;
   expect(readLog(log, options).failures).toMatchObject([{ test: "t", output: failing }]);
+});
+
+test.each([
+  ["app: a.c:4: load_end: Assertion `n == 1' failed.", "load_end: Assertion"],
+  ["app: a.cc:4: int ns::load(std::string): Assertion `n' failed.", "a.cc:4"],
+  ["Assertion failed: n == 1 (a.c: load_end: 4)", "load_end"],
+  ["a.c:4: GGML_ASSERT(n == 1) failed", "a.c:4"],
+  ["a.c:4:2: runtime error: division by zero", "a.c:4:2"],
+  ["terminate called after throwing an instance of 'E'\n  what():  no room", "no room"],
+  ["free(): invalid pointer", "invalid pointer"],
+  ["*** stack smashing detected ***: terminated", "stack smashing"],
+])("the crash %j is the same after an unfinished line, and matches %j", (report, quoted) => {
+  const [alone, after] = ["", "[1] Loading 'a.txt': "].map((start) => readLog(start + report, options).failures);
+  expect(alone).toMatchObject([{ kind: "crash" }]);
+  expect(after.map((failure) => failureKey(failure))).toEqual([failureKey(alone[0])]);
+  expect(matchesText(after[0], quoted)).toBe(true);
 });
 
 test("endless errors are capped, and then no list of them counts as whole", () => {

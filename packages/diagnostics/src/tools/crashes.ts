@@ -14,15 +14,15 @@ export interface Crash {
 /** dash prints the name alone. bash puts the process id before it, and the command after. */
 const SIGNAL =
   /^(?:\S+: line \d+: +\d+ )?(Segmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Floating point exception|Trace\/breakpoint trap|Killed)(?:: \d+)?(?: \(core dumped\))?(?:$| {2}|(?<=\)) )/;
-/** glibc, musl, and libuv's macros. */
+/** glibc, musl, and libuv's macros. Like every report of a crash, they may follow a line that the program left unfinished. */
 const ASSERTIONS = [
-  /^[^\s:]+: (?<file>[^:]+):(?<line>\d+): .*?(?<message>Assertion [`'‘].*['’] failed)\.$/,
-  /^(?<message>Assertion failed: .*) \((?<file>[^\s:]+): [^:]+: (?<line>\d+)\)$/,
-  /^Assertion failed in (?<file>\S+) on line (?<line>\d+): (?<message>.*)/,
-  /^(?<file>[^\s:]+):(?<line>\d+): (?<message>\w*ASSERT\(.*\) failed)$/,
+  /^(?:.*[\s:])?[^\s:]+: (?<file>[^:]+):(?<line>\d+): .*?(?<message>Assertion [`'‘].*['’] failed)\.$/,
+  /(?<message>Assertion failed: .*) \((?<file>[^\s:]+): [^:]+: (?<line>\d+)\)$/,
+  /Assertion failed in (?<file>\S+) on line (?<line>\d+): (?<message>.*)/,
+  /(?<![^\s:])(?<file>[^\s:]+):(?<line>\d+): (?<message>\w*ASSERT\(.*\) failed)$/,
 ];
 const RUNTIME_ABORT =
-  /^(?:terminate called (?:after throwing an instance of '.*'|without an active exception)|libc\+\+abi: terminating .*|\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*|(?:free|malloc|realloc|munmap_chunk)\(\): (?:invalid|double|corrupted).*|double free or corruption.*)/;
+  /(?:terminate called (?:after throwing an instance of '.*'|without an active exception)|libc\+\+abi: terminating .*|\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*|(?:free|malloc|realloc|munmap_chunk)\(\): (?:invalid|double|corrupted).*|double free or corruption.*)/;
 
 export function readCrash(text: string): Crash | undefined {
   const [, sanitizer, summary] = /^SUMMARY: (\w+Sanitizer): (.*)/.exec(text) ?? [];
@@ -32,7 +32,7 @@ export function readCrash(text: string): Crash | undefined {
     const inFunction = / in (?!\d+ allocation).*/.exec(summary)?.[0] ?? "";
     return { message: `${sanitizer}: ${fault}${inFunction}`, sanitizer: true };
   }
-  const [, file, line, behavior] = /^([^\s:]+):(\d+):\d+: (runtime error: .*)/.exec(text) ?? [];
+  const [, file, line, behavior] = /(?<![^\s:])([^\s:]+):(\d+):\d+: (runtime error: .*)/.exec(text) ?? [];
   if (behavior !== undefined) {
     return { message: behavior.replace(/0x[0-9a-f]+/g, "0x…"), file, line: Number(line), sanitizer: true };
   }
@@ -53,7 +53,9 @@ export function reportCrash(findings: Findings, { message, file, line, bare }: C
   const { last } = findings;
   // The shell's word for the signal adds nothing to the report that came before it.
   if (bare && (last?.kind === "crash" || (last?.test !== undefined && last.fatal))) return;
-  findings.add({ kind: "crash", message, file: file && findings.paths.resolve(file), line, excerpt });
+  // People quote a report's function and place too. The shell's line holds the command, which must not match.
+  const output = bare ? undefined : excerpt;
+  findings.add({ kind: "crash", message, file: file && findings.paths.resolve(file), line, excerpt, output });
 }
 
 /** Signals, sanitizer reports and failed assertions, outside any named test case. */
@@ -65,12 +67,17 @@ export function crashes(findings: Findings): Parser {
       /Assertion /,
       /ASSERT\(/,
       /^(?:\S+: line \d+: +\d+ )?(?:Segmentation|Abort|Bus error|Illegal|Floating|Trace\/|Killed)/,
-      /^(?:terminate called|libc\+\+abi|\*\*\* |free\(|malloc\(|realloc\(|munmap_chunk|double free| {2}what\(\): )/,
+      /terminate called|libc\+\+abi: |detected \*\*\*|\(\): (?:invalid|double|corrupted)|double free or/,
+      /^ {2}what\(\): /,
     ],
     read(line) {
       const { last } = findings;
-      if (line.startsWith("  what(): ") && last?.message.startsWith("terminate called") && last.output === undefined) {
-        last.output = findings.paths.scrub(line.trim().slice(0, 1000));
+      if (
+        line.startsWith("  what(): ") &&
+        last?.message.startsWith("terminate called") &&
+        !last.output?.includes("\n")
+      ) {
+        last.output += `\n${findings.paths.scrub(line.trim().slice(0, 1000))}`;
         findings.quote(last, line);
         return true;
       }
