@@ -127,3 +127,9 @@ test("a test command that runs a program which nothing builds is told so", async
   const { result } = await loadbearingJson(repo({ "app.c": "" }).dir, ["check", "--test", "build/app"]);
   expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("add --build") });
 });
+
+testWith("make")("a unit is found where only the test step compiles it", async () => {
+  const project = repo({ Makefile: "test:\n\tcc -c a.c\n", "a.c": "int a = missing;\n" });
+  const { result } = await loadbearingJson(project.dir, ["check", "--unit", "a.c"]);
+  expect(result).toMatchObject({ verdict: "fail", failures: [{ kind: "compile", unit: "a.c" }] });
+});

@@ -32,11 +32,13 @@ export async function configureUnits(
   if (setup !== undefined && results.every(passed)) results.push(await scratch.setUp(setup, join(logDir, "setup.log")));
   if (!results.every(passed)) return { results };
   const { root, buildDir, controlDir, check } = scratch;
-  const build = await readBuild({ root, buildDir, controlDir, buildCommand: check.build, runner: scratch.runner() });
+  // With no build step, it is the test step that compiles, as `make test` does.
+  const buildCommand = check.build ?? check.test;
+  const build = await readBuild({ root, buildDir, controlDir, buildCommand, runner: scratch.runner() });
   if (build?.errors?.length) {
     const log = join(logDir, "make.log");
     await writeFile(log, `${build.errors.join("\n")}\n`);
-    const record = { name: "configure" as const, command: `${check.build} --dry-run`, exitCode: 2, seconds: 0, log };
+    const record = { name: "configure" as const, command: `${buildCommand} --dry-run`, exitCode: 2, seconds: 0, log };
     return { results: [...results, await readStep(record, { check, root, buildDir })] };
   }
   if (build !== undefined) removePrecompiledHeaders(build);
