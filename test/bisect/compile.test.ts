@@ -42,7 +42,7 @@ describe("--log", () => {
   const logOf = (text: string) => join(tempDir({ "build.log": text }), "build.log");
 
   test("another compiler's log from another folder spares every whole build, and the guide most steps", async () => {
-    const log = logOf("/ci/work/a.c:2:22: error: use of undeclared identifier 'LIMIT'\r\n");
+    const log = logOf("/ci/work/a.c:2:22: error:\u00a0use of undeclared identifier 'LIMIT'\r\n");
     const { blamed, result, stderr } = await project.bisect(...MAKE, "--log", log);
     expect(blamed).toEqual([131]);
     expect(wholeBuilds(result)).toEqual([]);
@@ -128,6 +128,17 @@ test("a link failure behind a compile error is not reached: the candidates, the 
   const carried = await project.bisect(...MAKE, "--carry", patch);
   expect(carried.blamed).toEqual([4]);
   expect(carried.result.culprits[0].failures).toMatchObject([{ kind: "link", symbol: "gone" }]);
+});
+
+test("a commit that only rewords an error comes with a warning, as does a --carry that fits nowhere", async () => {
+  const project = straight(4, { 0: START, 1: { "a.c": "int a = old_name;\n" }, 3: { "a.c": "int a = new_name;\n" } });
+  const patch = join(tempDir({ p: "--- a/a.h\n+++ b/a.h\n@@ -1 +1 @@\n-other\n+text\n" }), "p");
+  const { blamed, result } = await project.bisect(...MAKE, "--carry", patch);
+  expect(blamed).toEqual([3]);
+  expect(result.notes).toEqual([
+    expect.stringMatching(/how the error reads.*old_name/),
+    expect.stringContaining("changed no tested commit"),
+  ]);
 });
 
 test("a failure that the good end has too is set aside, and the new one is found", async () => {

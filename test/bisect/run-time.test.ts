@@ -48,6 +48,22 @@ describe("a command after --", () => {
   });
 });
 
+test("a launcher that breaks down midway stops the search, and blames nothing", async () => {
+  const launcher = join(
+    tempDir({ run: `#!/bin/sh\ngrep -qx 4 "$1/count.txt" 2>/dev/null && exit 1\nshift; exec "$@"\n` }),
+    "run",
+  );
+  const { status, result } = await project.bisect(
+    ...GOOD,
+    "--launcher",
+    `${launcher} {dir}`,
+    "--test",
+    "test ! -e bug",
+  );
+  expect([status, result.culprits, result.trials]).toEqual([3, [], 3]);
+  expect(result.reason).toContain("launcher");
+});
+
 test.each([
   ["true", "passes"],
   ["false", "also fails"],

@@ -13,7 +13,7 @@ import { bisectLog } from "./bisect-log.ts";
 import { FlakyChase } from "./chase-flaky.ts";
 import { Chase } from "./chase.ts";
 import { blamesOf, describeCulprit } from "./culprits.ts";
-import { noteDoubts, unlessCarryIsToBlame } from "./doubts.ts";
+import { noteDoubts, noteIdleCarries, unlessCarryIsToBlame } from "./doubts.ts";
 import { type Finding, Halt } from "./finding.ts";
 import { followRenamesBetweenEnds } from "./follow.ts";
 import { guiltyParts } from "./hunks.ts";
@@ -76,6 +76,7 @@ async function chaseAll(hunt: Hunt, { quarries, findings, parts }: Progress): Pr
     hunt.open.delete(quarry);
     hunt.remaining = [];
   }
+  await noteIdleCarries(hunt);
   if (!hunt.options.hunks) return;
   for (const { found, quarries: own } of blamesOf(hunt, findings))
     parts.set(found.id, await guiltyParts(hunt, found, own));

@@ -1,9 +1,12 @@
 /** What a confirmed culprit may still owe to something other than its own change. */
+import { failureKey, uniqueFailures } from "@loadbearing/diagnostics";
+import type { Failure } from "@loadbearing/model";
 import { pathOf } from "@loadbearing/workspace";
 import type { Finding } from "./finding.ts";
 import { BUILD_FILES, filesReadFor } from "./guide.ts";
 import type { Hunt } from "./hunt.ts";
 import type { Quarry } from "./quarry.ts";
+import { quoteFailures } from "./wording.ts";
 
 type Found = Finding & { verdict: "found" };
 
@@ -37,34 +40,69 @@ export async function unlessCarryIsToBlame(hunt: Hunt, found: Found): Promise<Fi
   };
 }
 
-export async function noteDoubts(hunt: Hunt, quarry: Quarry, { id, parents }: Found): Promise<void> {
-  const name = hunt.name(id);
-  const [own, parent] = [await hunt.overlay(id), await hunt.overlay(parents[0] ?? id)];
-  const changed = await pathsBetween(hunt, parent.revision.tree, own.revision.tree);
+export async function noteDoubts(hunt: Hunt, quarry: Quarry, found: Found): Promise<void> {
+  const [newer, older] = [found.id, found.parents[0] ?? found.id];
+  const [having, lacking] = hunt.options.findFix ? [older, newer] : [newer, older];
+  const warnings = [
+    await changesNothingBuilt(hunt, quarry, newer, older),
+    onlyMovesTheCase(hunt, quarry, lacking),
+    onlyChangesTheError(hunt, quarry, having, lacking),
+  ];
+  for (const warning of warnings) if (warning !== undefined) hunt.notes.add(`Warning: ${hunt.name(newer)} ${warning}`);
+}
+
+/** A patch for another tree would otherwise be left out in silence. */
+export async function noteIdleCarries(hunt: Hunt): Promise<void> {
+  const taken = (await Promise.all([...hunt.tested].map(hunt.overlay))).flatMap(({ carried }) => carried);
+  for (const name of hunt.options.carry ?? []) {
+    if (!taken.includes(name))
+      hunt.notes.add(`--carry ${name} changed no tested commit: each has it already, or it does not fit.`);
+  }
+}
+
+async function changesNothingBuilt(
+  hunt: Hunt,
+  quarry: Quarry,
+  id: string,
+  parent: string,
+): Promise<string | undefined> {
+  const [after, before] = [await hunt.overlay(id), await hunt.overlay(parent)];
   const read = filesReadFor(hunt, quarry);
   const isBuilt = (path: string): boolean =>
     BUILD_FILES.some((ending) => path.endsWith(ending)) ||
     (read.length === 0 ? !PROSE.test(path) : read.some((file) => `${file}/`.startsWith(`${path}/`)));
-  if (!changed.some(isBuilt)) {
-    const what = read.length === 0 ? "is built" : `${quarry.failure.unit} includes, and no build file`;
-    const suspects = "a generator's input, the commit id or `git describe`, or a flaky test";
-    hunt.notes.add(`Warning: ${name} changes nothing that ${what}. The failure may depend on ${suspects}.`);
-  }
+  if ((await pathsBetween(hunt, before.revision.tree, after.revision.tree)).some(isBuilt)) return undefined;
+  const [what, suspect] =
+    read.length === 0
+      ? ["", "a flaky test"]
+      : [` into ${quarry.failure.unit}, and no build file`, "a generator's input"];
+  return `changes nothing that is built${what}. The failure may depend on the commit id, on \`git describe\` or on ${suspect}.`;
+}
 
-  const { test } = quarry.failure;
-  const [lacking = id] = hunt.options.findFix ? [id] : parents;
+function onlyMovesTheCase(hunt: Hunt, { failure: { test }, settings }: Quarry, lacking: string): string | undefined {
   const cases = hunt.trialsAt(lacking).flatMap(({ runs }) => runs.flatMap((run) => run.cases));
-  if (
-    test !== undefined &&
-    !quarry.settings.isAnyFailure &&
-    cases.length > 0 &&
-    !cases.some((one) => one.name === test)
-  ) {
-    const what = hunt.options.findFix ? "removes" : "adds";
-    hunt.notes.add(
-      `Warning: ${name} ${what} the failing case ${test} itself. To run it on every commit, name its files with --keep.`,
-    );
-  }
+  if (test === undefined || settings.isAnyFailure || cases.length === 0 || cases.some(({ name }) => name === test))
+    return undefined;
+  const what = hunt.options.findFix ? "removes" : "adds";
+  return `${what} the failing case ${test} itself. To run it on every commit, name its files with --keep.`;
+}
+
+/** One defect may read differently after a commit that renames what it is about. */
+function onlyChangesTheError(hunt: Hunt, { failure }: Quarry, having: string, lacking: string): string | undefined {
+  if (failure.kind !== "compile" && failure.kind !== "link") return undefined;
+  const inSamePlace = (id: string): Failure[] =>
+    hunt
+      .trialsAt(id)
+      .flatMap(({ outcome }) => outcome.failures)
+      .filter(
+        ({ kind, unit, target }) =>
+          kind === failure.kind && (kind === "compile" ? unit === failure.unit : target === failure.target),
+      );
+  const onBothSides = new Set(inSamePlace(having).map((other) => failureKey(other)));
+  const instead = uniqueFailures(inSamePlace(lacking)).filter((other) => !onBothSides.has(failureKey(other)));
+  if (instead.length === 0) return undefined;
+  const side = hunt.options.findFix ? "after" : "before";
+  return `may only change how the error reads: ${side} it, the same place fails with ${quoteFailures(instead)}.`;
 }
 
 async function pathsBetween(hunt: Hunt, from: string, to: string): Promise<string[]> {

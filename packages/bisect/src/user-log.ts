@@ -25,7 +25,8 @@ export async function readUsersLog(
     exists: (file) => files.has(file),
     pathMap: parsePathMap(options.pathMap ?? [], workspace.cwd),
   });
-  await forEachLine(path, (line) => reader.line(line));
+  // A log that was copied from a web page may have no-break spaces.
+  await forEachLine(path, (line) => reader.line(line.replaceAll("\u00a0", " ")));
   const failures = uniqueFailures(reader.finish().failures).filter(({ kind }) => kind !== "exit");
   if (failures.length > 0) return failures;
   throw new UsageError(

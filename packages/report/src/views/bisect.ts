@@ -104,12 +104,13 @@ function culpritTable({ culprits, question }: BisectResult): Block[] {
 
 function culpritBlocks(culprit: Culprit, { question }: BisectResult): Block[] {
   const { failures, parts = [], confidence, failureRate } = culprit;
-  const title = `${nameOf(culprit)} ${question.findFix ? "mends" : "brings"}`;
+  const name = question.scope === "commits" ? nameOf(culprit) : releasesOf(culprit)[1];
+  const title = `${name} ${question.findFix ? "mends" : "brings"}`;
   const odds =
     confidence === undefined || failureRate === undefined
       ? []
       : [
-          `About ${Math.round(failureRate * 100)}% of runs fail where the failure is. Confidence in ${nameOf(culprit)}: ${percent(confidence)}.`,
+          `About ${Math.round(failureRate * 100)}% of runs fail where the failure is. Confidence in ${name}: ${percent(confidence)}.`,
         ];
   return [
     { type: "failures", title, failures },
