@@ -108,9 +108,9 @@ describe("with no --good", () => {
     const clone = tempDir();
     project.git("config", "uploadpack.allowFilter", "true");
     sh(clone, `git clone --quiet --filter=blob:none file://${project.dir} .`);
-    const args = ["bisect", "--good", "v10", ...SCRIPT];
+    const args = ["bisect", "--no-cache", "--good", "v10", ...SCRIPT];
     const { status, result } = await loadbearingJson(clone, args);
-    expect([status, result.error ?? result.verdict]).toEqual([3, "inconclusive"]);
+    expect([status, result.verdict]).toEqual([3, "inconclusive"]);
     sh(clone, /git fetch [\w =-]+/.exec(result.reason)![0]);
     expect((await loadbearingJson(clone, args)).result.culprits).toMatchObject([{ commit: project.ids[6] }]);
   });

@@ -62,10 +62,12 @@ async function laterEdits({ lab, options }: Hunt, range: string, paths: readonly
     "--topo-order",
     `--max-count=${MOST_COMMITS}`,
   ];
-  const { stdout } = await lab.workspace.git.attempt(
+  const { exitCode, stdout } = await lab.workspace.git.attempt(
     ["log", ...walk, "--patch", "--unified=0", "--no-renames", "--format=%x00%H %P", range, "--", ...paths],
     { env: { GIT_LITERAL_PATHSPECS: "1" } },
   );
+  // A partial clone may lack the files.
+  if (exitCode !== 0) return [];
   return stdout
     .toString()
     .split("\0")
