@@ -7,3 +7,4 @@ export { isSource } from "./paths.ts";
 export { presence } from "./presence.ts";
 export { createLogReader, readLog } from "./reader.ts";
 export type { LogReader, LogReading, ReadOptions } from "./types.ts";
+export { closingLines } from "./runners/case-output.ts";

@@ -1,7 +1,7 @@
 import type { Failure, Trial } from "@loadbearing/model";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createLogReader, failureKey, matchesText, presence, readJUnit, readLog } from "./index.ts";
+import { closingLines, createLogReader, failureKey, matchesText, presence, readJUnit, readLog } from "./index.ts";
 
 const options = { step: "test", root: "/scratch/slot/tree" } as const;
 
@@ -97,6 +97,13 @@ test.each([
   expect(alone).toMatchObject([{ kind: "crash" }]);
   expect(after.map((failure) => failureKey(failure))).toEqual([failureKey(alone[0])]);
   expect(matchesText(after[0], quoted)).toBe(true);
+});
+
+test("the excerpt of a bare exit is the end of its output, or starts at the error that was raised", () => {
+  expect(closingLines("a\nb\nc\nd\nValueError: no", 3)).toBe("c\nd\nValueError: no");
+  expect(closingLines("a\nTypeError: no\n  at f\n  at g\n  at h\nNode.js", 4)).toBe(
+    "TypeError: no\n  at f\n…\nNode.js",
+  );
 });
 
 test("endless errors are capped, and then no list of them counts as whole", () => {

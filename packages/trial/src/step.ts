@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createLogReader, type LogReading, uniqueFailures } from "@loadbearing/diagnostics";
+import { closingLines, createLogReader, type LogReading, uniqueFailures } from "@loadbearing/diagnostics";
 import { forEachLine, lastLines } from "@loadbearing/exec";
 import type { Check, Failure, Fault, PathMapping, StepRecord, TestRun } from "@loadbearing/model";
 import { compilePattern } from "./checks/resolve.ts";
@@ -54,7 +54,7 @@ export async function readStep(record: StepRecord, place: StepPlace): Promise<St
   if (fault !== undefined) return { record, failures: [], cases: [], fault, missingPaths: reading.missingPaths };
 
   const ofStatus = statusFailure(record, check, failures);
-  if (ofStatus !== undefined) failures.push({ ...ofStatus, excerpt: await lastLines(record.log, 8) });
+  if (ofStatus !== undefined) failures.push({ ...ofStatus, excerpt: closingLines(await lastLines(record.log, 60), 8) });
   const ruled = rules.finish(failures);
   return {
     record,

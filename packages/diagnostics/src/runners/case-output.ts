@@ -7,6 +7,7 @@ import { readCrash } from "../tools/crashes.ts";
 /** A numbered line of source, or the line of marks under one, as compilers, vitest and jest print them. */
 const CODE_FRAME = /^\s*(?:>\s*)?(?:\d+ ?)?\|(?: |$)|^\s*[~^]+\s*$/;
 const PYTHON_FRAME = /^\s*File ".*", line \d+/;
+const RAISED = /^(?:E +)?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)/;
 const PYTEST_RULE = /^(?:_ )+_? *$/;
 /** A word of trouble that is no part of a file's name. */
 const TELLING =
@@ -52,13 +53,24 @@ export function summarize(lines: readonly string[]): string | undefined {
   const said = lines.map((line) => line.trim()).filter((line) => line !== "");
   const googleTest = said.findIndex((line) => /:\d+: Failure$/.test(line));
   if (googleTest >= 0) return untilNextReport(said.slice(googleTest + 1, googleTest + 6)).join(" ");
-  const raised = said.findLast((line) => /^(?:E +)?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)/.test(line));
+  const raised = said.findLast((line) => RAISED.test(line));
   // The lines of a diff are the test's data, whatever words they hold.
   const hunk = said.findIndex((line) => DIFF_HUNK.test(line));
   const telling = (hunk < 0 ? said : said.slice(0, hunk)).find((one) => TELLING.test(one));
   const last = hunk < 0 ? said.at(-1) : "the output differs";
   const line = raised ?? said.find((one) => one.startsWith("E ")) ?? telling ?? last;
   return line?.replace(/^E +/, "");
+}
+
+/** The last `count` lines of some output. Node ends on a stack and an object, so a raised error before them opens the excerpt. */
+export function closingLines(output: string, count: number): string {
+  const lines = output.split("\n");
+  const raised = lines.findLastIndex((line) => RAISED.test(line));
+  const start = Math.max(0, lines.length - count);
+  const from = raised >= 0 ? Math.min(raised, start) : start;
+  return (from === start ? lines.slice(start) : [...lines.slice(from, from + count - 2), "…", ...lines.slice(-1)]).join(
+    "\n",
+  );
 }
 
 function untilNextReport(lines: string[]): string[] {
