@@ -122,12 +122,12 @@ test("secrets and the home folder are in no output, and a replay puts in the rev
   const [ada, bob] = [1, 2].map(() => tempDir({ tool: '#!/bin/sh\necho "$0 $*"; test "$1" != unset_API_TOKEN' }));
   const secrets = ["from-the-shell", "from-the-config", "in-a-command"];
   const project = repo({
-    state: "broken\n",
+    state: `kept\nbroken in ${ada}\n`,
     "loadbearing.toml": `[check.default]
 env = { DEPLOY_KEY = "from-the-config" }
 test = "'${ada}/tool' from-the-shell && DB_PASSWORD=in-a-command printenv API_TOKEN DEPLOY_KEY DB_PASSWORD && grep -q fixed state"`,
   });
-  project.write({ state: `fixed by ${ada}\n`, "key.bin": "\0from-the-shell\0" });
+  project.write({ state: `kept\nfixed by ${ada}\n`, "key.bin": "\0from-the-shell\0" });
   const out = tempDir();
   const env = { HOME: ada, LOADBEARING_CACHE_DIR: join(ada, "cache"), API_TOKEN: secrets[0] };
   const files = ["markdown", "html", "junit", "bundle"].flatMap((format) => [`--${format}`, join(out, format)]);
@@ -139,8 +139,11 @@ test = "'${ada}/tool' from-the-shell && DB_PASSWORD=in-a-command printenv API_TO
   const again = await loadbearing(out, later, { input: json.stdout, env: { ...env, API_TOKEN: "" } });
   expect(again.stdout).toContain("the test log</summary>");
 
+  const plan = await loadbearing(project.dir, ["prove", "--plan", "--json"], { env });
+  expect(plan.stdout).toContain("[hidden:DEPLOY_KEY]");
+
   const bundles = [bundle, readFileSync(join(out, "later"))].map((bytes) => gunzipSync(bytes));
-  const outputs = [stdout, json.stdout, again.stdout, markdown, html, junit, ...bundles].map(String);
+  const outputs = [stdout, json.stdout, plan.stdout, again.stdout, markdown, html, junit, ...bundles].map(String);
   expect(outputs.map((text) => [ada, ...secrets].filter((value) => text.includes(value)))).toEqual(
     outputs.map(() => []),
   );

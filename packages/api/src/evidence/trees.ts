@@ -39,12 +39,12 @@ export async function recallTrees(result: Result): Promise<{ trees: TreeRecipe[]
 function routesOf(result: Result): Route[] {
   const change = changeOf(result);
   const evidence = evidenceOf(result);
-  const base = change?.baseCommit ?? change?.baseTree;
+  const base = change?.baseTree;
   // A replay of isolate makes its other trees itself.
   const trials = evidence === undefined || result.command === "isolate" ? [] : decisiveTrials(evidence);
   const wanted = [
     ...trials.map(({ tree, commit, number }) => ({ tree, from: base ?? commit ?? tarballUnder(result, number) })),
-    ...(change === undefined ? [] : [change.baseTree, change.headTree]).map((tree) => ({ tree, from: base })),
+    { tree: change?.headTree, from: base },
   ];
   const routes = wanted.filter((route): route is Route => isObjectId(route.tree) && isObjectId(route.from));
   return [...new Map(routes.map((route) => [route.tree, route])).values()];

@@ -44,8 +44,13 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   const { headline } = viewSaved(recorded);
   const compileCommands = recorded.command === "isolate" ? recorded.options.compileCommands : undefined;
   const asShown = bundle.checks.map((check) => adapt(check, options));
-  const patches = bundle.trees.map(({ patch }) => patch.toString("latin1"));
-  const hidden = new HiddenValues([JSON.stringify(asShown), ...patches]);
+  const addedLines = bundle.trees.flatMap(({ patch }) =>
+    patch
+      .toString("latin1")
+      .split("\n")
+      .filter((line) => line.startsWith("+")),
+  );
+  const hidden = new HiddenValues([JSON.stringify(asShown), addedLines.join("\n")]);
   const checks = hidden.inData(asShown);
   // A compilation database stands in for the build command.
   for (const check of checks) validateCheck({ ...check, build: check.build ?? compileCommands });

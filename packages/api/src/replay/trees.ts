@@ -4,6 +4,7 @@ import { list, shortId, UsageError } from "@loadbearing/model";
 import { hiddenNames, isObjectId, type TreeRecipe } from "@loadbearing/report";
 import { pathOf, type Revision, type Workspace } from "@loadbearing/workspace";
 import type { HiddenValues } from "./hidden.ts";
+import { withRemovedLines } from "./removed-lines.ts";
 
 /** Makes a bundle's trees again in our own repository. Only git runs for that, and on no checkout. */
 export class BundleTrees {
@@ -40,14 +41,15 @@ export class BundleTrees {
     const hasStart = recipe !== undefined && (await this.#has(recipe.from));
     if (!hasStart) {
       if (isHere) return tree;
-      throw lacking(recipe?.from ?? commit ?? tree);
+      throw lacking(commit ?? recipe?.from ?? tree);
     }
     const made = isHere ? tree : await this.#follow(recipe);
     for (const change of await this.#workspace.trees.diff(recipe.from, made)) this.changedFiles.add(pathOf(change));
     return made;
   }
 
-  async #follow({ tree, from, patch }: TreeRecipe): Promise<string> {
+  async #follow({ tree, from, patch: redacted }: TreeRecipe): Promise<string> {
+    const patch = await withRemovedLines(this.#workspace, redacted);
     const { git } = this.#workspace;
     const env = { GIT_INDEX_FILE: join(git.dir, `index-${randomUUID()}`) };
     const hidden = list(hiddenNames(patch.toString("latin1")));
@@ -56,14 +58,9 @@ export class BundleTrees {
     const applied = await git.attempt(apply, { env, input: this.#hidden.inPatch(patch) });
     const made = applied.exitCode === 0 ? await git.text(["write-tree", "--missing-ok"], { env }) : undefined;
     if (made === tree) return made;
-    if (hidden === "") {
+    if (made === undefined || hidden === "") {
       const cause = made === undefined ? `does not apply (${applied.stderr.split("\n")[0]})` : "gives another tree";
       throw new UsageError(`The bundle's patch for tree ${shortId(tree)} ${cause}. Get it again from its author.`);
-    }
-    if (made === undefined) {
-      throw new UsageError(
-        `The change edits lines that have the author's ${hidden}, which the bundle hides. Set that to their value, then replay.`,
-      );
     }
     this.notes.add(`The change has the author's ${hidden} in it. Yours took its place, so the tree ids differ.`);
     return made;
