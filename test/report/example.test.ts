@@ -31,7 +31,7 @@ async function evidence(dir: string, args: string[]) {
     cases: Number(junit.tests),
     markdown: readFileSync(join(out, "e.md"), "utf8"),
     page: pathToFileURL(join(out, "e.html")).href,
-    async replayInClone() {
+    replayInClone: async () => {
       const clone = tempDir();
       sh(clone, `git clone -q ${dir} .`);
       const run = await loadbearingJson(clone, ["replay", "--yes", join(out, "e.tgz")], {

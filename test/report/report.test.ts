@@ -88,7 +88,7 @@ test("a result cannot make a report quote a file outside the cache", async () =>
 });
 
 const repacked = (script: string) => (dir: string) => sh(dir, `mkdir x; cd x; tar xzf ${out}/bundle; ${script}`);
-const written = (content: () => string | Buffer) => (dir: string) => writeFiles(dir, { file: content() });
+const written = (content) => (dir: string) => writeFiles(dir, { file: content() });
 const MIB = 2 ** 20;
 
 test.each([

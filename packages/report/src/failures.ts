@@ -24,7 +24,9 @@ export function failureTexts(failures: readonly Failure[]): FailureText[] {
 function failureText(failure: Failure): FailureText {
   const { check, excerpt, output, explanation, message, unit, file } = failure;
   const printed = printable(excerpt ?? output ?? "").split("\n");
-  const repeated = message === "" ? -1 : printed.findIndex((line) => line.includes(message));
+  // A compiler's line may follow its context. In a test's output, only the first line can go without leaving a hole.
+  const droppable = failure.kind === "compile" || failure.kind === "link" ? printed : printed.slice(0, 1);
+  const repeated = message === "" ? -1 : droppable.findIndex((line) => line.includes(message));
   const lines = dedent(printed.filter((line, position) => position !== repeated && line.trim() !== ""));
   const isInHeader = unit !== undefined && file !== undefined && file !== unit;
   return {

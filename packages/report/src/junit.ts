@@ -1,10 +1,14 @@
 import type { Result } from "@loadbearing/model";
 import type { Document, Item } from "./document.ts";
+import { clip } from "./logs.ts";
 import { type Markup, markup } from "./markup.ts";
 import { printableLine } from "./printable.ts";
 import { evidenceOf, toolchainOf } from "./provenance.ts";
 import { renderTerminal } from "./terminal/render.ts";
 import { view } from "./views/index.ts";
+
+/** CI systems refuse a report with a text of many megabytes, which a list of symbols can be. */
+const LONGEST_DETAIL = 50_000;
 
 /** One case for the verdict and one for each item. A report fails exactly when the exit status is not 0. */
 export function renderJUnit(result: Result, document: Document = view(result)): string {
@@ -13,7 +17,7 @@ export function renderJUnit(result: Result, document: Document = view(result)): 
     name: "verdict",
     verdict: "verdict" in result ? result.verdict : failed ? "findings" : "done",
     failed,
-    detail: renderTerminal(result, { colour: false, width: 100 }, document),
+    detail: clip(renderTerminal(result, { colour: false, width: 100 }, document), LONGEST_DETAIL),
   };
   const cases = withDistinctNames([
     verdict,

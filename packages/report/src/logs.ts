@@ -32,15 +32,27 @@ export function shownLogs({ blocks }: Document): ShownLog[] {
 /** At most `limit` lines of a log: from a little before its first failure, or else its end. */
 export function logExtract(log: string, failures: readonly Failure[], limit: number): string {
   const lines = printable(log).trimEnd().split("\n");
-  const messages = failures.slice(0, 20).flatMap(({ message, test }) => test ?? (message || []));
-  const first = lines.findIndex((line) => messages.some((message) => line.includes(message)));
-  const start = Math.max(0, Math.min(first < 0 ? Infinity : first - Math.floor(limit / 4), lines.length - limit));
+  const places = failures.slice(0, 20).map((failure) => placeOf(failure, lines));
+  const first = Math.min(...places.filter((place) => place >= 0));
+  const start = Math.max(0, Math.min(first - Math.floor(limit / 4), lines.length - limit));
   const leftOut = (amount: number): string[] => (amount > 0 ? [`[… ${count(amount, "line")} left out]`] : []);
   return [
     ...leftOut(start),
     ...lines.slice(start, start + limit).map((line) => clip(line, LONGEST_LINE)),
     ...leftOut(lines.length - start - limit),
   ].join("\n");
+}
+
+/** A test's name may be made up of several lines and its message may be a common one, so the tool's own lines go first. */
+function placeOf({ excerpt, output, message, test }: Failure, lines: readonly string[]): number {
+  for (const text of [excerpt, output, message, test]) {
+    const needle = printable(text ?? "")
+      .trim()
+      .split("\n")[0];
+    const place = needle ? lines.findIndex((line) => line.includes(needle)) : -1;
+    if (place >= 0) return place;
+  }
+  return -1;
 }
 
 export function clip(text: string, limit: number): string {

@@ -58,6 +58,14 @@ test.each([
   expect(redactor({}, {}, home).text(text)).toBe(hidden);
 });
 
+test("a commit keeps its id even where a variable such as CACHE_KEY holds it", () => {
+  const id = "ab".repeat(20);
+  expect(redactor({ CACHE_KEY: id }).data({ commit: id, message: id })).toEqual({
+    commit: id,
+    message: "[hidden:CACHE_KEY]",
+  });
+});
+
 test("redacting again changes nothing", () => {
   const hide = redactor({ PASSWORD: "PASSWORD" });
   expect(hide.text(hide.text("a PASSWORD"))).toBe("a [hidden:PASSWORD]");

@@ -44,7 +44,8 @@ export class Redactor {
 
   /** For this process's environment and the checks of a result. */
   static for(result: Result): Redactor {
-    const checks = evidenceOf(result)?.checks ?? (result.command === "doctor" ? result.checks : []);
+    const listed: readonly object[] = evidenceOf(result)?.checks ?? ("checks" in result ? result.checks : []);
+    const checks = listed.filter((check): check is Commands => "env" in check);
     return Redactor.forChecks("link" in result ? [{ env: {}, build: result.link.command }] : checks);
   }
 
@@ -77,8 +78,8 @@ export class Redactor {
     const hide = (key: string, value: unknown): unknown => {
       if (typeof value !== "string") return value;
       if (this.#secrets.some((secret) => secret.name === key && secret.value === value.trim())) return mark(key);
-      const isStructure =
-        VOCABULARY.has(value) || key === "type" || key === "tone" || (isObjectId(value) && !this.#names.has(value));
+      const isId = isObjectId(value) && (/tree|commit/i.test(key) || !this.#names.has(value));
+      const isStructure = isId || VOCABULARY.has(value) || key === "type" || key === "tone";
       return isStructure ? value : this[style](value);
     };
     return JSON.parse(JSON.stringify(data, hide)) as Data;

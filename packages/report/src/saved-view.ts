@@ -4,7 +4,7 @@ import { VOCABULARY } from "./schema.ts";
 import { view } from "./views/index.ts";
 
 /** The fields that hold an enumeration in every result that has them. */
-const ENUMERATED = new Set(["verdict", "status", "basis", "kind", "state", "fault"]);
+const ENUMERATED = new Set(["verdict", "status", "basis", "kind", "state", "fault", "cause", "with", "without"]);
 
 /** The view of a result that a later release may have saved, with words that ours has no sentence for. */
 export function viewSaved(result: Result): Document {

@@ -1,5 +1,6 @@
 import { count, type Failure } from "@loadbearing/model";
 import { type Block, type Cell, styleOf, textOf, type Tone } from "../document.ts";
+import { fitExcerpt } from "../excerpt.ts";
 import { type FailureText, failureTexts } from "../failures.ts";
 import { type Content, type Markup, markup } from "../markup.ts";
 import { spansOf } from "../phrases.ts";
@@ -9,7 +10,8 @@ export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✗", unsure: "?
 
 /** A browser slows to a crawl beyond this. */
 const MOST_ROWS = 20_000;
-const FAILURES_UNFOLDED = 5;
+/** How many failures are unfolded, and how many characters of a source line fit. */
+const ROOM = { page: { unfolded: 5, width: 120 }, aside: { unfolded: 2, width: 58 } };
 const SHORT = 50;
 
 export function block(item: Block, alwaysFilter: boolean): Content {
@@ -53,12 +55,12 @@ export function scrolling(content: Content): Markup {
   return markup`<div class="scroll">${content}</div>`;
 }
 
-export function failures(all: readonly Failure[], unfolded = FAILURES_UNFOLDED): Content {
+export function failures(all: readonly Failure[], place: keyof typeof ROOM = "page"): Content {
+  const { unfolded, width } = ROOM[place];
+  const draw = (some: Failure[]): Markup[] =>
+    failureTexts(some).map((text) => failure({ ...text, lines: fitExcerpt(text.lines, width) }));
   const rest = all.slice(unfolded);
-  return [
-    failureTexts(all.slice(0, unfolded)).map(failure),
-    rest.length > 0 && folded(count(rest.length, "more failure"), failureTexts(rest).map(failure)),
-  ];
+  return [draw(all.slice(0, unfolded)), rest.length > 0 && folded(count(rest.length, "more failure"), draw(rest))];
 }
 
 function failure({ summary, lines, cause }: FailureText): Markup {

@@ -26,7 +26,7 @@ function part(one: ProvePart, position: number): Markup {
   const passesWithout = one.checks.length > 0 && one.checks.every((check) => check.without === "pass");
   const beside = [
     one.reason !== undefined && markup`<p>${one.reason}</p>`,
-    one.failures.length > 0 && [markup`<p>${quiet("Without this part:")}</p>`, failures(one.failures, 2)],
+    one.failures.length > 0 && [markup`<p>${quiet("Without this part:")}</p>`, failures(one.failures, "aside")],
     passesWithout && markup`<p>${quiet("The rest of the change passes without this part.")}</p>`,
   ].filter((content) => content !== false);
   return markup`<article class="part ${tone}" id="part-${position + 1}">

@@ -82,3 +82,14 @@ test("a folded log shows the lines around its first failure", () => {
   expect(markdown).toContain("[… 480 lines left out]\nline 480\n");
   expect(markdown).toContain("line 499\na.c:1: error: no such thing\n");
 });
+
+test("a test's output has no hole, and its log is found by that output where its name is not printed", () => {
+  const output = "not ok 7 should be equal\n  stack: |-\n    Error: should be equal\n    at test.js:3";
+  const log = `${"ok should be equal\n".repeat(200)}${output}\n${"ok later\n".repeat(200)}`;
+  const failures = [
+    { kind: "test", test: "dots > should be equal", message: "Error: should be equal", output, log: "x.log" },
+  ];
+  const markdown = render({ blocks: [{ type: "failures", title: "Errors", failures }] }, log);
+  expect(markdown).toContain(output.replaceAll(/^/gm, "  "));
+  expect(markdown).toContain(`ok should be equal\n${output}\nok later`);
+});

@@ -1,10 +1,10 @@
 import { count, type Failure, type Result } from "@loadbearing/model";
 import { type Block, type Cell, type Document, type NextStep, styleOf, textOf, TONE_OF_STATUS } from "../document.ts";
+import { fitExcerpt } from "../excerpt.ts";
 import { failureTexts, logsOf } from "../failures.ts";
 import { printable, printableLine } from "../printable.ts";
 import { changeOf, costOf, evidenceOf, notesOf } from "../provenance.ts";
 import { view } from "../views/index.ts";
-import { fitExcerpt } from "./excerpt.ts";
 import { type Paint, painter } from "./paint.ts";
 import { renderTable } from "./table.ts";
 import { wrap, wrapCommand } from "./wrap.ts";

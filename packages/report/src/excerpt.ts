@@ -3,8 +3,8 @@ const GUTTER = /^[\s\d+]*\| ?/;
 const CARET = /^[\s\d]*\|?[\s~]*\^[\s~^]*$/;
 
 /**
- * Narrows each quoted source line to the stretch around its caret, since a terminal that folds the two lines leaves the
- * caret pointing at nothing. All other lines stay whole.
+ * Narrows each quoted source line to the stretch around its caret, since folding the two lines leaves the caret
+ * pointing at nothing. All other lines stay whole.
  */
 export function fitExcerpt(lines: readonly string[], width: number): string[] {
   const fitted = [...lines];
