@@ -113,6 +113,17 @@ describe("crashes and faults", () => {
     expect(failures).toMatchObject([{ kind: "crash", message: "AddressSanitizer: heap-use-after-free in main" }]);
   });
 
+  test("a sanitizer's report from inside its own strcpy names the caller, and keeps the stack", () => {
+    const source = `#include <string.h>
+      void copy(char *from) { char to[1]; strcpy(to, from); }
+      void load(char *name) { copy(name); }
+      int main(int argc, char **argv) { load(argv[0]); }\n`;
+    const { failures } = run({ "a.c": source }, "cc -g -fsanitize=address a.c && ./a.out");
+    expect(failures).toMatchObject([
+      { message: "AddressSanitizer: stack-buffer-overflow in copy", output: expect.stringContaining("in load a.c:3") },
+    ]);
+  });
+
   test.each(["sh", "bash"])("a signal, as %s tells it", (shell) => {
     const { failures } = run({ die: "#!/bin/sh\nkill -SEGV $$\n" }, `${shell} -c './die; true'`);
     expect(failures).toMatchObject([{ kind: "crash", message: "Segmentation fault" }]);

@@ -1,4 +1,5 @@
 import type { Findings } from "../findings.ts";
+import { cut } from "../text.ts";
 import type { Parser } from "../types.ts";
 
 export interface Crash {
@@ -23,6 +24,11 @@ const ASSERTIONS = [
 ];
 const RUNTIME_ABORT =
   /(?:terminate called (?:after throwing an instance of '.*'|without an active exception)|libc\+\+abi: terminating .*|\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*|(?:free|malloc|realloc|munmap_chunk)\(\): (?:invalid|double|corrupted).*|double free or corruption.*)/;
+
+const SANITIZER_REPORT = /==\d+==ERROR: \w+Sanitizer: /;
+const FRAME = /^ +#\d+ 0x[0-9a-f]+ in (.+?) (\(\S+\+0x[0-9a-f]+\).*|\S+)$/;
+const IN_THE_RUNTIME = /\b_+(?:interceptor|[amt]san|sanitizer)_|libsanitizer\/|compiler-rt\/|\/lib[almt]san\.so/;
+const MAX_FRAMES = 8;
 
 export function readCrash(text: string): Crash | undefined {
   const [, sanitizer, summary] = /^SUMMARY: (\w+Sanitizer): (.*)/.exec(text) ?? [];
@@ -58,10 +64,30 @@ export function reportCrash(findings: Findings, { message, file, line, bare }: C
   findings.add({ kind: "crash", message, file: file && findings.paths.resolve(file), line, excerpt, output });
 }
 
+/** A sanitizer's summary names the top frame. Where that is its own `memcpy`, every such fault would look the same. */
+function reportWithStack(findings: Findings, crash: Crash, summary: string, stack: readonly string[]): void {
+  const frames = stack
+    .filter((line) => !IN_THE_RUNTIME.test(line))
+    .flatMap((line) => {
+      const [, name, place] = FRAME.exec(line) ?? [];
+      return name === undefined ? [] : [{ name, place }];
+    });
+  const [own] = frames;
+  const blamesTheRuntime = own !== undefined && IN_THE_RUNTIME.test(summary);
+  const message = blamesTheRuntime ? crash.message.replace(/ in .*/, () => ` in ${own.name}`) : crash.message;
+  const trace = frames.map(({ name, place }) => `in ${name} ${place}`);
+  reportCrash(findings, { ...crash, message }, [...trace, summary].join("\n"));
+}
+
 /** Signals, sanitizer reports and failed assertions, outside any named test case. */
 export function crashes(findings: Findings): Parser {
+  /** The first stack of the sanitizer's report that is being read. */
+  let stack: string[] = [];
+  let inStack = false;
   return {
+    busy: () => inStack,
     cues: [
+      SANITIZER_REPORT,
       /^SUMMARY: /,
       /: runtime error: /,
       /Assertion /,
@@ -71,6 +97,15 @@ export function crashes(findings: Findings): Parser {
       /^ {2}what\(\): /,
     ],
     read(line) {
+      if (SANITIZER_REPORT.test(line)) {
+        [stack, inStack] = [[], true];
+        return true;
+      }
+      if (inStack && /^ +#\d+ 0x/.test(line)) {
+        if (stack.length < MAX_FRAMES) stack.push(cut(line, 1000));
+        return true;
+      }
+      inStack &&= stack.length === 0 && !line.startsWith("SUMMARY: ");
       const { last } = findings;
       if (
         line.startsWith("  what(): ") &&
@@ -82,7 +117,8 @@ export function crashes(findings: Findings): Parser {
         return true;
       }
       const crash = readCrash(line);
-      if (crash) reportCrash(findings, crash, line);
+      if (crash && line.startsWith("SUMMARY: ")) reportWithStack(findings, crash, line, stack.splice(0));
+      else if (crash) reportCrash(findings, crash, line);
       return crash !== undefined;
     },
   };
