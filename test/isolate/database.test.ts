@@ -81,3 +81,11 @@ test("a file that is no database is refused by name", async () => {
     expect([status, result.error.message]).toEqual([2, expect.stringContaining(cause)]);
   }
 });
+
+test("a database that names a source which is gone proves nothing unbuilt", async () => {
+  const project = repo({ "a.c": "", "renamed.c": "" });
+  const entries = ["a.c", "old.c"].map((file) => ({ directory: project.dir, file, command: `cc -c ${file}` }));
+  project.write({ "renamed.c": "int a;\n", ".git/db.json": JSON.stringify(entries) });
+  const { status, result } = await loadbearingJson(project.dir, ["isolate", "--compile-commands", ".git/db.json"]);
+  expect([status, result.reason]).toEqual([3, expect.stringContaining("old.c")]);
+});

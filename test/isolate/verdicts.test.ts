@@ -115,6 +115,18 @@ test("a compiled-out hunk, a header behind a dead #include and another step's in
   ]);
 });
 
+test("a header that only a script compiles is not called unbuilt", async () => {
+  const base = {
+    Makefile: `all: app k.bin\n${makefile()}k.bin: k.cu\n\tsh gpu.sh $<\n`,
+    "k.cu": '#include "k.cuh"\n',
+    "include/k.cuh": "",
+  };
+  const { result } = await isolate(base, { "include/k.cuh": "#error\n" });
+  expect(result.files).toMatchObject([
+    { verdict: "inconclusive", reason: expect.stringContaining("k.cu may include it") },
+  ]);
+});
+
 test("blame goes to the file that breaks a unit, and not to one beside it", async () => {
   const { status, result } = await isolate(
     {

@@ -26,7 +26,7 @@ export interface Build {
   steps: Map<string, Step>;
   /** What the build system read when it was configured. */
   buildFiles: string[];
-  /** Files that make says it needs and has no rule for. It lists no unit that waits for one. */
+  /** Files that the build needs and has no rule for. No unit that waits for one is listed. */
   missing?: string[];
   /** What make said of makefiles that it could not read. */
   errors?: string[];

@@ -46,6 +46,11 @@ export class Readers {
   judge(files: readonly string[], own: Comparison | undefined): Judgement<FileVerdict> {
     const paths = files.map((file) => this.#pathOf(file));
     const { stage, build } = this.#head.site;
+    const [unseen] = paths.flatMap((path) => this.#head.otherCompiles.get(basename(path)) ?? []);
+    if (unseen !== undefined) {
+      const reason = `${fromRoot(stage.scratch, unseen)} may include it, and is an input of a custom build step. Use prove, which runs that.`;
+      return { verdict: "inconclusive", reason };
+    }
     if (own !== undefined && own.units.length > 0) {
       const isExact = own.units.every(({ object }) => object === "same");
       const but = isExact ? "" : " but for line numbers, times and debug information";
@@ -72,6 +77,11 @@ export class Readers {
     if (build?.system === "database" && !paths.every((path) => isCFamily(path) || PROSE.test(basename(path)))) {
       const reason =
         "No compiler reads it, and a compilation database does not show what else does. Use --configure in its place.";
+      return { verdict: "inconclusive", reason };
+    }
+    const [lost] = build?.system === "database" && paths.some(isCFamily) ? (build.missing ?? []) : [];
+    if (lost !== undefined) {
+      const reason = `No unit reads it, but the database also names ${fromRoot(stage.scratch, lost)}, which is not there. Write the database again.`;
       return { verdict: "inconclusive", reason };
     }
     const targets = (build?.otherUnits ?? [])

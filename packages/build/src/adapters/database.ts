@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Build } from "../graph.ts";
 import { mapPaths } from "../link/path-map.ts";
 import { expandResponseFiles, splitCommands } from "../link/words.ts";
-import { targetInPath, type Unit, unitsOf } from "../units/unit.ts";
+import { HEADER_FILE, SOURCE_FILE, targetInPath, type Unit, unitsOf } from "../units/unit.ts";
 
 const Entry = z
   .object({
@@ -19,9 +19,12 @@ const Entry = z
 /** The units of a JSON compilation database, in either of its forms. */
 export function readDatabase(path: string, pathMap: readonly PathMapping[] = []): Unit[] {
   const locate = (word: string): string => mapPaths(word, pathMap);
-  const units = entriesOf(path).flatMap((entry) => {
+  const entries = entriesOf(path);
+  const sources: string[] = [];
+  const units = entries.flatMap((entry) => {
     const directory = resolve(dirname(path), locate(entry.directory));
     const source = resolve(directory, locate(entry.file));
+    sources.push(source);
     const commands = entry.arguments
       ? [{ argv: entry.arguments, cwd: directory }]
       : splitCommands(entry.command ?? "", directory);
@@ -29,8 +32,20 @@ export function readDatabase(path: string, pathMap: readonly PathMapping[] = [])
       unitsOf(expandResponseFiles(argv, cwd, locate).map(locate), cwd, source),
     );
   });
+  const compiled = new Set(units.map(({ source }) => source));
+  const unread = sources.findIndex((source) => SOURCE_FILE.test(source) && !compiled.has(source));
+  if (unread !== -1) {
+    throw new UsageError(
+      `Entry ${unread + 1} of ${path} is no gcc-style command that compiles ${sources[unread]}. Mend or remove that entry.`,
+    );
+  }
+  // Fortran and the like may be listed too.
+  const ours = units.filter(
+    ({ source, flags }) =>
+      SOURCE_FILE.test(source) || HEADER_FILE.test(source) || flags.some((flag) => flag.startsWith("-x")),
+  );
   // Tools that append to a database repeat its entries.
-  const distinct = new Map(units.map((unit) => [JSON.stringify([unit.directory, unit.source, unit.argv]), unit]));
+  const distinct = new Map(ours.map((unit) => [JSON.stringify([unit.directory, unit.source, unit.argv]), unit]));
   return [...distinct.values()].map((unit) => ({
     ...unit,
     target: targetInPath(unit.output) ?? relative(unit.directory, unit.output),

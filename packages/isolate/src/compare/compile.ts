@@ -3,9 +3,10 @@ import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Unit } from "@loadbearing/build";
 import { count, type Outcome, type StepRecord } from "@loadbearing/model";
-import { compileInScratch, digest, fromRoot, outcomeOf } from "@loadbearing/trial";
+import { compileInScratch, digest, fromRoot } from "@loadbearing/trial";
 import { contentOf, memo } from "../paths.ts";
 import { readingOf } from "../reach/reading.ts";
+import { outcomeInTime } from "../stage/outcome.ts";
 import type { Site } from "../stage/site.ts";
 import type { Stage } from "../stage/stage.ts";
 
@@ -66,7 +67,7 @@ export async function compileAt(
         const result = await compileInScratch(stage.scratch, { ...unit, flags }, log);
         const object = contentOf(result.object);
         await rm(dirname(result.object), { recursive: true, force: true });
-        return { outcome: judged(outcomeOf([result]), object), record: result.record, object };
+        return { outcome: judged(outcomeInTime([result]), object), record: result.record, object };
       },
       ({ outcome, record }) => outcome.status !== "unusable" && existsSync(record.log),
     ),
@@ -91,12 +92,7 @@ export async function compileAt(
   return done.map(({ value }) => value);
 }
 
-/** A compiler that ran out of time, or that wrote nothing, has not judged the unit. */
 function judged(outcome: Outcome, object: string): Outcome {
-  const late = outcome.failures.find(({ kind }) => kind === "timeout");
-  const isEmpty = outcome.status === "pass" && object === "absent";
-  if (late === undefined && !isEmpty) return outcome;
-  const reason =
-    late === undefined ? "The compiler wrote no object." : `${late.unit} ran out of time. Raise --timeout.`;
-  return { status: "unusable", failures: [], fault: "command", reason };
+  if (outcome.status !== "pass" || object !== "absent") return outcome;
+  return { status: "unusable", failures: [], fault: "command", reason: "The compiler passed, and wrote no object." };
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { generatorsOf } from "@loadbearing/build";
 import { fromRoot } from "@loadbearing/trial";
 import { Includes } from "../reach/includes.ts";
+import { namesInOtherCompiles } from "../reach/other-compiles.ts";
 import type { Site } from "../stage/site.ts";
 import { type Configuration, configurationOf, type Differences, differences } from "./configuration.ts";
 
@@ -10,6 +11,8 @@ export class Head {
   readonly site: Site;
   readonly includes: Includes;
   readonly mayBeRead: (path: string) => boolean;
+  /** The file names that sources compiled by custom commands might include, each with such a source. */
+  otherCompiles = new Map<string, string>();
   /** Absolute. */
   readonly #changed: string[];
   /** The change could alter a generated file, so every tree has all of its own made. */
@@ -39,6 +42,7 @@ export class Head {
     if (generatesAll || includes === undefined) includes = await Includes.scan(site);
     const head = new Head(site, includes, changed, generatesAll);
     await head.configurationOf(site);
+    head.otherCompiles = await namesInOtherCompiles(site);
     return head;
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { filesRead, type Unit } from "@loadbearing/build";
 import { isFile, isUnder } from "../paths.ts";
@@ -57,8 +57,7 @@ export async function branchesTaken(site: Site, paths: readonly string[], units:
   const originals = files.map((path) => readFileSync(path, "latin1"));
   const marks = files.map((): string[] => []);
   try {
-    for (const [at, path] of files.entries())
-      writeFileSync(path, marked(originals[at] ?? "", at, marks[at] ?? []), "latin1");
+    for (const [at, path] of files.entries()) replaceFile(path, marked(originals[at] ?? "", at, marks[at] ?? []));
     const asked = units.filter(({ source }) => !source.endsWith(".s"));
     const answers = await stage.onCores(asked, (unit) => definedAfter(site, unit, unit.source, marks.flat()));
     return {
@@ -73,7 +72,7 @@ export async function branchesTaken(site: Site, paths: readonly string[], units:
       missingHeaders: [...new Set(answers.flatMap((answer) => answer?.missing ?? []))],
     };
   } finally {
-    for (const [at, path] of files.entries()) writeFileSync(path, originals[at] ?? "", "latin1");
+    for (const [at, path] of files.entries()) replaceFile(path, originals[at] ?? "");
   }
 }
 
@@ -85,4 +84,10 @@ function marked(text: string, file: number, marks: string[]): string {
     if (opens !== undefined) lines[lastLine - 1] += `\n${define(opens)}`;
   }
   return `${define(0)}\n${lines.join("\n")}`;
+}
+
+/** Never in place: the file may be read-only, or share its bytes with another. */
+function replaceFile(path: string, bytes: string): void {
+  rmSync(path, { force: true });
+  writeFileSync(path, bytes, "latin1");
 }

@@ -58,7 +58,11 @@ export class NamedDatabase {
     ];
     await this.#copyUntracked(units, mappings, isApart ? [folder] : []);
     const moved = units.map((unit) => moveUnit(unit, mappings, scratch.root));
-    return buildOfUnits(moved.filter(({ source }) => existsSync(source)));
+    const lost = moved.map(({ source }) => source).filter((source) => !existsSync(source));
+    return {
+      ...buildOfUnits(moved.filter(({ source }) => !lost.includes(source))),
+      missing: lost.filter((source) => !this.#changed.has(relative(scratch.root, source))),
+    };
   }
 
   #refuseStrangers(units: readonly Unit[]): void {

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { type Build, generatorsOf, type Unit } from "@loadbearing/build";
 import { lastLines } from "@loadbearing/exec";
 import { type Failure, type ObjectCounts, type Outcome, UsageError } from "@loadbearing/model";
-import { configureUnits, generateFor, NO_COMPILE_COMMANDS, outcomeOf, type StepResult } from "@loadbearing/trial";
+import { configureUnits, generateFor, NO_COMPILE_COMMANDS, type StepResult } from "@loadbearing/trial";
+import { outcomeInTime } from "./outcome.ts";
 import type { Stage } from "./stage.ts";
 
 const OR_NAME_A_DATABASE = "Or name a compile_commands.json of yours with --compile-commands.";
@@ -78,7 +79,7 @@ export class Site {
   #note(results: readonly StepResult[], what: string, objects?: ObjectCounts): void {
     if (results.length === 0) return;
     const steps = results.map(({ record }) => record);
-    this.outcome = outcomeOf(results);
+    this.outcome = outcomeInTime(results);
     this.#lastLog = steps.at(-1)?.log;
     const seconds = steps.reduce((sum, step) => sum + step.seconds, 0);
     const { tree, outcome } = this;
