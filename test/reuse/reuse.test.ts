@@ -89,8 +89,9 @@ int ${name}(void) { FILE *file = fopen(${path}, "r"); return fgetc(file) - '0'; 
     },
     { data: "1", "src/u1.c.data": "2" },
   );
-  sh(dir, SYSTEMS["CMake and make"]);
-  const { result } = await loadbearingJson(dir, ["prove", "HEAD", "--reuse", "build", ...TEST]);
+  const build = "mkdir build && cd build && cmake .. && make";
+  sh(dir, build);
+  const { result } = await loadbearingJson(dir, ["prove", "HEAD", "--reuse", "build", "--build", build, ...TEST]);
   expect(result.parts.map(({ verdict }: { verdict: string }) => verdict)).toEqual(["load-bearing", "load-bearing"]);
   expect(result.evidence.reuse).toMatchObject({ reused: UNITS - 1, reasons: { bound: 2 } });
 });

@@ -50,6 +50,8 @@ for (const [seed, generator] of ["Ninja", "Unix Makefiles"].entries()) {
       git("reset", "--hard");
       git("clean", "-fd");
       sh(dir, "touch src/u[0-3].c main.c; cmake --build build");
+      // Another tree each time, so that no trial comes from the cache.
+      sh(dir, `echo ${at} >first/README`);
       sh(dir, EVENTS[name]!(values[at]!));
       const result = await check({
         cwd: dir,

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { setupWithin, splitCommands } from "@loadbearing/build";
 import { quote, quoteAll } from "@loadbearing/exec";
 import type { Check } from "@loadbearing/model";
@@ -8,6 +8,8 @@ import { type BuildFolder, cmakeCacheOf, mesonCompilersOf } from "../reuse/folde
 import { relocator } from "../reuse/paths.ts";
 import { chosenEntries } from "./cmake-options.ts";
 import type { CheckTable } from "./config.ts";
+
+const ANY_ROOT = "/checkout";
 
 /** The commands that would configure, build and test a scratch checkout as this folder was. */
 export async function tableFromBuild(folder: BuildFolder, buildDir?: string): Promise<CheckTable> {
@@ -44,20 +46,23 @@ export async function fitToBuild(check: Check, folder: BuildFolder): Promise<Che
   const setup = setupWithin(build);
   const configures = (command: string): boolean =>
     /\bcmake\s+(?!--build|-E\s)|\bmeson\s+(?!compile|test)/.test(command);
-  if (setup !== undefined && configures(setup)) {
-    const rest = /^\s*&&\s*([^]+)/.exec(build.trimStart().slice(setup.length))?.[1];
-    // Nothing that the shell keeps from one command to the next may be lost.
-    const isPlain =
-      !/\bcd\s/.test(setup) &&
-      splitCommands(setup, "/").every(({ argv }) => /^(cmake|meson|mkdir)$/.test(argv[0] ?? ""));
-    return rest !== undefined && isPlain ? { ...check, configure: setup, build: rest } : check;
-  }
+  if (setup !== undefined && configures(setup)) return { ...check, ...splitAfter(setup, build) };
   if (configures(build) || configures(test)) return check;
   const table = await tableFromBuild(folder, check.buildDir);
   // A script of the user's may configure for itself, in any folder.
   if (check.build !== undefined && !build.includes(table.build_dir ?? "")) return check;
   if (check.build !== undefined && !/\b(cmake|meson|ninja|g?make)\s/.test(`${build} `)) return check;
   return { ...check, configure: table.configure, build: check.build ?? table.build, buildDir: table.build_dir };
+}
+
+/** A build command as two steps, unless something that the shell keeps from one command to the next would be lost. */
+function splitAfter(setup: string, build: string): Pick<Check, "configure" | "build"> {
+  const rest = /^\s*&&\s*([^]+)/.exec(build.trimStart().slice(setup.length))?.[1];
+  const commands = splitCommands(`${setup} && true`, ANY_ROOT);
+  const isPlain = commands.every(({ argv }) => /^(cmake|meson|mkdir|true)$/.test(argv[0] ?? ""));
+  if (rest === undefined || !isPlain || /[(]|\bcd\s+\S*[$~`]/.test(setup)) return {};
+  const dir = relative(ANY_ROOT, commands.at(-1)?.cwd ?? ANY_ROOT);
+  return dir.startsWith("..") ? {} : { configure: setup, build: dir === "" ? rest : `cd ${quote(dir)} && ${rest}` };
 }
 
 /** Quotes a word, with each path into the user's checkout or build folder leading into the scratch one. */
