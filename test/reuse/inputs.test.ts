@@ -1,4 +1,4 @@
-import { readFileSync, truncateSync } from "node:fs";
+import { readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadbearing, loadbearingJson } from "../support/cli.ts";
@@ -19,6 +19,11 @@ test("a check cannot change a small input, and a huge one is neither copied nor 
   expect(await run()).toMatchObject({ evidence: { trials: [{ cached: true }] } });
   write({ "data/small": "edit" });
   expect((await run()).verdict).toBe("fail");
+
+  // Where the file system cannot clone it, the write goes through, and must not go unnoticed.
+  const { stderr } = await loadbearing(dir, ["check", "--input", "data", "--test", "echo >>data/model"]);
+  const wasWritten = statSync(join(dir, "data/model")).size > 20 * 2 ** 30;
+  expect(stderr.includes("changed while the check ran")).toBe(wasWritten);
 });
 
 test("a sibling checkout is asked for, appears beside the tree, and is part of the key", async () => {

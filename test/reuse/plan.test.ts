@@ -14,7 +14,7 @@ test("every job has a plan, and runs nothing for it", async () => {
     [["prove", "HEAD"], { job: "prove", parts: 2 }],
     [["check"], { job: "check", cases: [{ cold: 1, warm: 0 }] }],
     [["bisect", "--good", "HEAD~2"], { job: "bisect", commits: 2 }],
-    [["isolate", "HEAD"], { job: "isolate", parts: 2, cases: [{ configures: 2 }, { configures: 5 }] }],
+    [["isolate", "HEAD"], { job: "isolate", parts: 2, cases: [{ configures: 2 }, { configures: 6 }] }],
     [["flags", "a.c"], { job: "flags" }],
     [["gates", "macro", "X"], { job: "gates macro", cases: [{ configures: 1 }] }],
   ];

@@ -6,7 +6,7 @@ import { Git } from "@loadbearing/workspace";
 import type { BuildFolder, CacheEntry } from "../reuse/folder.ts";
 
 const DECLARATION =
-  /\b(?:option\s*\(\s*(\w+)\s+"(?:[^"\\]|\\[^])*"\s*([^)]*)|set\s*\(\s*(\w+)\s+("(?:[^"\\]|\\[^])*"|[^\s()]+)\s+CACHE\s+\w+\s+"(?:[^"\\]|\\[^])*"\s*(FORCE)?\s*)\)/gi;
+  /\b(?:(?:cmake_dependent_)?option\s*\(\s*(\w+)\s+"(?:[^"\\]|\\[^])*"\s*([^)]*)|set\s*\(\s*(\w+)\s+("(?:[^"\\]|\\[^])*"|[^\s()]+)\s+CACHE\s+\w+\s+"(?:[^"\\]|\\[^])*"\s*(FORCE)?\s*)\)/gi;
 
 const LANGUAGE = "(C|CXX|CUDA|HIP|OBJC|OBJCXX|ASM)";
 /** Those of CMake's own that decide a build. It finds the others again. */
@@ -81,7 +81,9 @@ async function declarations(root: string): Promise<Map<string, Declared>> {
   const text = texts.map(({ stdout }) => stdout.toString().replaceAll(/^\s*#.*/gm, "")).join("\n");
   for (const [, option, initial, variable = "", value = "", force] of text.matchAll(DECLARATION)) {
     const known = declared.get(option ?? variable) ?? { defaults: [], isForced: false };
-    known.defaults.push((option === undefined ? value : initial?.trim() || "OFF").replace(/^"([^]*)"$/, "$1"));
+    known.defaults.push(
+      (option === undefined ? value : initial?.trim().split(/\s/)[0] || "OFF").replace(/^"([^]*)"$/, "$1"),
+    );
     known.isForced ||= force !== undefined && value.includes("$");
     declared.set(option ?? variable, known);
   }
