@@ -229,3 +229,18 @@ test("one command that compiles and links shows which of its sources were fixed"
   const behind = await project.prove(["--build", "cc -o app a.c c.c", "--allow-failure", "unlinked"]);
   expect(behind.result).toMatchObject({ verdict: "proven", fixed, uncovered: [{ symbol: "unlinked" }] });
 });
+
+test("an old case is not new because a new line calls it, and the original failure comes first", async () => {
+  const script = (extra: string) =>
+    `${testCase("parse", `! ${on("b")} || ${on("a")}`)}\n${testCase("print", on("a"))}\n${extra}`;
+  const manyTests = Object.fromEntries([1, 2, 3, 4].map((n) => [`tests/data/${n}`, `${n}\n`]));
+  const project = change(
+    { ...switches("ab", "off"), "tests/run.sh": script("") },
+    { ...switches("ab", "on"), ...manyTests, "tests/run.sh": script("# parse\n") },
+  );
+  const args = [...CASE_PATTERN, "--test", "sh tests/run.sh"];
+  const { result } = await project.prove(args);
+  expect(result.cases[0]).toMatchObject({ name: "parse", new: false });
+  expect(result.parts[0].failures).toMatchObject([{ test: "print" }, { test: "parse" }]);
+  expect((await loadbearing(project.dir, ["prove", "HEAD", ...args])).stdout).toContain("tests/ (5 parts)");
+});

@@ -45,8 +45,14 @@ export function findingFor(part: Part, { search, parts, claims, renames, stopped
         return { verdict: "inconclusive", reason, checks };
       }
       const targets = claims.flatMap((claim) => claim.targets);
-      const bringsBack = failures.some((failure) => isAmong(failure, targets, renames)) ? "original" : "another";
-      return { verdict: "load-bearing", basis: basisOf([whole, ...subsets]), failures, bringsBack, checks };
+      const original = failures.filter((failure) => isAmong(failure, targets, renames));
+      return {
+        verdict: "load-bearing",
+        basis: basisOf([whole, ...subsets]),
+        failures: [...new Set([...original, ...failures])],
+        bringsBack: original.length > 0 ? "original" : "another",
+        checks,
+      };
     }
   }
 }

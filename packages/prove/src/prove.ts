@@ -2,10 +2,12 @@ import type { Subset } from "@loadbearing/minimize";
 import { type Failure, InterruptedError, type ProveResult, type Trial, UsageError } from "@loadbearing/model";
 import { diffTrees } from "@loadbearing/patch";
 import type { Lab } from "@loadbearing/trial";
+import { compareCases } from "./ends/cases.ts";
 import { compareEnds } from "./ends/claim.ts";
 import { isNewApi } from "./ends/new-api.ts";
 import { judge, judgeAlone, whyUnusable } from "./ends/verdict.ts";
 import type { Experiment } from "./experiment.ts";
+import { newCases } from "./kept/new-cases.ts";
 import { relatedParts } from "./related.ts";
 import { type Progress, resultOf } from "./result.ts";
 import { Search } from "./search.ts";
@@ -25,7 +27,7 @@ export async function runExperiment(lab: Lab, experiment: Experiment): Promise<P
   const { change, tried, carry, settings, maxTrials } = experiment;
   const baseCommit = change.base.commit;
   const specimens = new Specimens(lab, { parts: tried, carry, baseCommit, repeat: settings.repeat, maxTrials });
-  const progress: Progress = { without: [], with: [], claims: [], checks: [], verdict: "inconclusive" };
+  const progress: Progress = { without: [], with: [], claims: [], cases: [], checks: [], verdict: "inconclusive" };
   try {
     if (tried.list.length === 0) progress.reason = ONLY_KEPT;
     else await judgeEnds(lab, experiment, specimens, progress);
@@ -77,7 +79,20 @@ async function judgeEnds(lab: Lab, experiment: Experiment, specimens: Specimens,
   });
   const claims = (progress.claims = await Promise.all(pairs));
 
-  const { kept, settings } = experiment;
+  const { kept, settings, change } = experiment;
+  const cases = claims.flatMap((claim) =>
+    compareCases(claim.without, claim.with).map((row) =>
+      claims.length > 1 ? { ...row, check: claim.check.name } : row,
+    ),
+  );
+  const added = await newCases(
+    cases.map(({ name }) => name),
+    kept,
+    lab.workspace,
+    change.base.tree,
+  );
+  progress.cases = cases.map((row) => ({ ...row, new: added.has(row.name) }));
+
   const standards = { expect: settings.expect, isNewApi: (failure: Failure) => isNewApi(failure, kept) };
   const judgement = await judge(claims, standards);
   for (const claim of claims) {

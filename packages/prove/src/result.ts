@@ -2,7 +2,6 @@ import type { Subset } from "@loadbearing/minimize";
 import type { ProvePart, ProveResult, ProveSide, ProveSubset, ProveVerdict, Trial } from "@loadbearing/model";
 import type { Part } from "@loadbearing/patch";
 import type { Lab } from "@loadbearing/trial";
-import { compareCases } from "./ends/cases.ts";
 import type { Claim } from "./ends/claim.ts";
 import type { Experiment } from "./experiment.ts";
 import { notesOf } from "./notes.ts";
@@ -14,6 +13,7 @@ export interface Progress {
   without: Trial[];
   with: Trial[];
   claims: Claim[];
+  cases: ProveResult["cases"];
   checks: ProveResult["checks"];
   verdict: ProveVerdict;
   reason?: string;
@@ -57,11 +57,7 @@ export function resultOf(lab: Lab, experiment: Experiment, progress: Progress): 
     notReached: merged("notReached"),
     uncovered: merged("uncovered"),
     parts: ordered.map((part) => describePart(part, judgePart(part, experiment, progress), lab)),
-    cases: claims.flatMap((claim) =>
-      compareCases(claim.without, claim.with, kept).map((row) =>
-        claims.length > 1 ? { ...row, check: claim.check.name } : row,
-      ),
-    ),
+    cases: progress.cases,
     checks: progress.checks.length === lab.checks.length ? progress.checks : unjudged,
     minimalSubsets: minimal.map((subset) => positions(subset, false)).sort((a, b) => a.length - b.length),
     subsets: subsetsOf(progress, tried.list).map((one) => ({ ...one, parts: positions(one.parts, true) })),

@@ -26,7 +26,7 @@ export interface ProvePart {
   basis?: Basis;
   /** Why it is `kept` or `inconclusive`, and, where that is known, why it is `not-needed`. */
   reason?: string;
-  /** What goes wrong in the whole change without this part. Empty where that passes or was not tried. */
+  /** What goes wrong in the whole change without this part, any original failure first. Empty where that passes or was not tried. */
   failures: Failure[];
   /** Whether those include a failure that the change fixes, or are all others. */
   bringsBack?: "original" | "another";
@@ -50,7 +50,7 @@ export interface ProveCase {
   without: CaseStatus;
   with: CaseStatus;
   counts: { without: CaseCounts; with: CaseCounts };
-  /** The kept files gain its name. */
+  /** The kept parts gain its name, and no test of the base has it. */
   new: boolean;
 }
 

@@ -4,7 +4,7 @@ import { type Block, type Cell, code, type Tone } from "../document.ts";
 const TONES: Record<CaseStatus, Tone> = { pass: "good", fail: "bad", flaky: "unsure", skip: "quiet", absent: "quiet" };
 
 /** A longer table has only the cases that have something to say. */
-const MOST_ROWS = 25;
+const MOST_ROWS = 12;
 
 export function caseBlocks({ cases, settings, checks }: ProveResult): Block[] {
   if (cases.length === 0) return [];

@@ -13,6 +13,9 @@ const TONES: Record<PartVerdict, Tone> = {
 /** Above this many, the parts that have nothing of their own to say are counted by file. */
 const MOST_QUIET_ROWS = 20;
 
+/** Above this many, the kept parts are summed up below the table. */
+const MOST_KEPT_ROWS = 4;
+
 export function nameOf({ file, line }: Pick<ProvePart, "file" | "line">): string {
   return line === 0 ? file : `${file}:${line}`;
 }
@@ -55,12 +58,12 @@ function standInsFor(part: ProvePart, { parts, minimalSubsets }: ProveResult): P
 
 export function partBlocks(result: ProveResult): Block[] {
   const { parts, checks } = result;
-  if (result.verdict !== "proven" && result.minimalSubsets.every((subset) => subset.length === 0)) {
-    const kept = parts.filter((part) => part.verdict === "kept").map((part) => code(nameOf(part)));
-    return kept.length === 0 ? [] : [{ type: "list", title: "Kept on both sides", items: kept }];
-  }
+  const kept = parts.filter((part) => part.verdict === "kept");
+  if (result.verdict !== "proven" && result.minimalSubsets.every((subset) => subset.length === 0))
+    return keptBlocks(kept);
+  const apart = kept.length > MOST_KEPT_ROWS ? kept : [];
   const names = checks.length > 1 ? checks.map((check) => check.name) : [];
-  const rows = groupsOf(parts).flatMap((group): Cell[][] => {
+  const rows = groupsOf(parts.filter((part) => !apart.includes(part))).flatMap((group): Cell[][] => {
     const [part] = group;
     if (part === undefined) return [];
     return [
@@ -72,7 +75,19 @@ export function partBlocks(result: ProveResult): Block[] {
       ],
     ];
   });
-  return [{ type: "table", columns: ["part", "verdict", ...names, "why"], rows }];
+  return [{ type: "table", columns: ["part", "verdict", ...names, "why"], rows }, ...keptBlocks(apart)];
+}
+
+function keptBlocks(kept: readonly ProvePart[]): Block[] {
+  if (kept.length === 0) return [];
+  // Many are counted by their top folder.
+  const placeOf = (part: ProvePart): string =>
+    (kept.length > MOST_KEPT_ROWS && /^.*?\//.exec(part.file)?.[0]) || nameOf(part);
+  const items = [...new Set(kept.map(placeOf))].map((place) => {
+    const own = kept.filter((part) => placeOf(part) === place);
+    return code(own.length === 1 ? own.map(nameOf).join() : `${place} (${own.length} parts)`);
+  });
+  return [{ type: "list", title: "Kept on both sides", items }];
 }
 
 function groupsOf(parts: readonly ProvePart[]): ProvePart[][] {
