@@ -103,3 +103,10 @@ test("a hang is ended even where, as over ssh, no signal of ours reaches it", as
   await farSide.catch(() => {});
   expect(readFileSync(join(dir, "pid"), "utf8")).toBe(`${pid}\n`);
 });
+
+test("a launcher that ends with a newline, as a TOML block does, still gets the step", async () => {
+  const { dir } = repo({
+    "loadbearing.toml": `[check.a]\ntest = 'test "$PLACE" = farm'\nlauncher = """\nenv -i PLACE=farm\n"""\n`,
+  });
+  expect((await loadbearingJson(dir, ["check"])).result.verdict).toBe("pass");
+});

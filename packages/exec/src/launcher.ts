@@ -118,7 +118,8 @@ function behind(launcher: Launcher, command: string): string[] {
     if (piece.startsWith("'")) return fill(piece, (path) => path.replaceAll("'", `'\\''`));
     return fill(piece, piece.startsWith('"') ? (path) => path.replaceAll(/["$`\\]/g, "\\$&") : quote);
   });
-  return ["sh", "-c", `${prefix} ${command}`];
+  // After a final newline, as a TOML block has, the command would stand by itself and run on this machine.
+  return ["sh", "-c", `${prefix.replace(/(?:\\\n|\s)+$/, "")} ${command}`];
 }
 
 /** A launcher that runs commands, but not in sight of our folder, will never succeed. That is for the user to mend. */
