@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { surroundings } from "../../packages/trial/src/cache/surroundings.ts";
 import { loadbearingJson } from "../support/cli.ts";
 import { fingerprint, tempDir, writeFiles } from "../support/files.ts";
 import { repo } from "../support/repo.ts";
@@ -31,6 +32,23 @@ test("a named script, the compiler and a variable each decide the outcome; the t
   expect(await isCached(flags, env)).toBe(false);
   writeFiles(tools, { cc: "#!/bin/sh\necho cc 1.0 # patched\n" });
   expect(await isCached(flags, env)).toBe(false);
+});
+
+test.each([
+  ["under {root} in a launcher", () => ({ launcher: "sh {root}/named" })],
+  ["after a cd", (dir) => ({ test: `(cd "${dir}" && sh ./named)` })],
+  ["on a PATH that the command sets", (dir) => ({ test: `PATH=${dir}:$PATH; . named` })],
+  ["joined to its option", (dir) => ({ test: `make -f${dir}/named` })],
+  ["in LDFLAGS", (dir) => ({ env: { LDFLAGS: `@${dir}/named` } })],
+])("a file that is named %s is part of the key", (_, fieldsFor) => {
+  const dir = tempDir({ named: "true\n" });
+  const check = { env: {}, ...fieldsFor(dir) };
+  const key = () => surroundings(check, [check.test, check.launcher], dir);
+  const before = key();
+  writeFiles(dir, { other: "" });
+  expect(key()).toBe(before);
+  writeFiles(dir, { named: "false\n" });
+  expect(key()).not.toBe(before);
 });
 
 test("a timeout holds only for its limit", async () => {

@@ -54,7 +54,8 @@ export class Rig {
   }
 
   async #survey(check: Check): Promise<Conditions> {
-    const inputs = stateOfInputs(check.inputs, this.#settings.workspace.root);
+    const { root } = this.#settings.workspace;
+    const inputs = stateOfInputs(check.inputs, root);
     // This also shows, before any build, whether each launcher works and can see the scratch folder.
     const ask = (names: string[], step: "build" | "test"): Promise<Tool[]> =>
       this.lend((scratch) => toolVersions(names, scratch.runner(step), scratch.root));
@@ -67,7 +68,7 @@ export class Rig {
     const installed = await this.lend((scratch) => this.installed.survey(scratch.runner("test"), scratch.root));
     const building = check.build === undefined ? commandsOf(check) : [check.configure, check.build];
     const setup = digest([
-      surroundings(check, [...building, check.launcher]),
+      surroundings(check, [...building, check.launcher], root),
       toolchain,
       inputs,
       installed,
@@ -75,7 +76,7 @@ export class Rig {
     ]);
     const { failOn, passOn, testReports, casePattern, bisectCodes } = check;
     const testing = [
-      surroundings(check, [check.test, check.testLauncher]),
+      surroundings(check, [check.test, check.testLauncher], root),
       testTools,
       failOn,
       passOn,

@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { type Environment, findProgram, inheritedEnvironment } from "@loadbearing/exec";
 import type { Check } from "@loadbearing/model";
-import { namedWords } from "../checks/words.ts";
+import { namedFolders, namedWords } from "../checks/words.ts";
 import { KNOWN_TOOLS } from "../toolchain.ts";
 import { digest } from "./digest.ts";
 
@@ -16,19 +16,25 @@ const INCIDENTAL_VARIABLE = new RegExp(
   ].join("|")})$`,
 );
 
+/** A build reads these without its commands naming them, and they may name programs and files. */
+const TOOL_VARIABLES =
+  "CC CXX CUDACXX HIPCXX LD AR CMAKE_TOOLCHAIN_FILE CFLAGS CXXFLAGS CPPFLAGS CUDAFLAGS HIPFLAGS LDFLAGS".split(" ");
+
 const LARGEST_HASHED_FILE = 1 << 20;
 
 /** A digest of what decides these commands' outcome from outside the tree: variables, programs and named files. */
-export function surroundings(check: Check, commands: readonly (string | undefined)[]): string {
+export function surroundings(check: Check, commands: readonly (string | undefined)[], root: string): string {
   const env = { ...inheritedEnvironment(), ...check.env };
   const variables = Object.entries(env)
     .filter(([name]) => name in check.env || !INCIDENTAL_VARIABLE.test(name))
     .sort(([a], [b]) => (a < b ? -1 : 1));
-  const toolVariables = ["CC", "CXX", "CUDACXX", "HIPCXX", "LD", "AR", "CMAKE_TOOLCHAIN_FILE"].map((name) => env[name]);
-  const words = [...commands, ...toolVariables, ...Object.values(check.env)].flatMap((text) =>
-    namedWords(text ?? "", env),
-  );
-  const files = [...new Set([...KNOWN_TOOLS, ...words])].map((word) => stateOfFile(word, env));
+  const texts = [...commands, ...TOOL_VARIABLES.map((name) => env[name]), ...Object.values(check.env)];
+  // A path may be joined to its option, as in `-T/opt/board.ld` or `@/opt/flags`.
+  const asPath = (word: string): string => word.replaceAll("{root}", () => root).replace(/^(?:@|-[A-Za-z]+)(?=\/)/, "");
+  const words = [...KNOWN_TOOLS, ...texts.flatMap((text) => namedWords(text ?? "", env)).map(asPath)];
+  const folders = commands.flatMap((text) => namedFolders(text ?? "", env).map(asPath)).filter(isAbsolute);
+  const inFolders = folders.flatMap((folder) => words.map((word) => join(folder, word)));
+  const files = [...new Set([...words, ...inFolders])].map((word) => stateOfFile(word, env));
   return digest([commands, variables, files]);
 }
 
