@@ -105,6 +105,23 @@ test("a folder goes by its series, else by name, and is known when the base has 
   expect((await applyIn(repo({ one: "3\n" }).dir, undefined, { change })).verdict).toBe("already-applied");
 });
 
+test("a series may be saved as UTF-16, and may not name a folder", async () => {
+  const change = tempDir({ series: Buffer.from("\uFEFFé.patch\r\n", "utf16le"), "é.patch": step(1, 2) });
+  expect((await applyIn(project.dir, undefined, { change })).files.one).toBe("2\n");
+  const nested = tempDir({ series: "sub\n", "sub/a.patch": step(1, 2) });
+  await expect(applyIn(project.dir, undefined, { change: nested })).rejects.toThrow("names sub, which is a folder");
+});
+
+test("a diff behind a graph's bars or line numbers is refused, and prose about a hunk is not", async () => {
+  const sender = repo({ f: "1\n", one: "1\n" }, { one: "2\n" }, { f: "2\n" });
+  await expect(applyIn(project.dir, sender.git("log", "-p", "--graph"))).rejects.toThrow('has "| " before its lines');
+  let number = 6;
+  const listing = (HEADER + whole).replaceAll(/^(?=.)/gm, () => `${String(++number).padStart(6)}\t`);
+  await expect(applyIn(project.dir, `${step(1, 2)}\nand\n${listing}`)).rejects.toThrow("Line 10 of The patch begins");
+  const prose = "* @@ -1 +1 @@ is the fix\n* the rest stays\n\n";
+  expect((await applyIn(project.dir, prose + step(1, 2))).verdict).toBe("applied");
+});
+
 test("a binary file whose content the diff leaves out is incomplete", async () => {
   const result = await applyTo({ blob: "\0a" }, gitDiff({ blob: "\0a" }, { blob: "\0b" }));
   expect(result.parts).toMatchObject([{ line: 0, status: "incomplete", reason: expect.stringContaining("--binary") }]);

@@ -1,6 +1,18 @@
 import type { Bytes } from "../bytes.ts";
 import type { Remarks } from "../patch.ts";
 
+const BEHIND_A_MARGIN = /^([^-+].{0,79}?)(?:diff --git \S|@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@)/;
+
+/** What stands before each line of a diff that begins here, as with `git log --graph`, `cat -n` or a CI log's times. */
+export function strangeMarginAt(lines: readonly Bytes[], at: number): Bytes | undefined {
+  const margin = BEHIND_A_MARGIN.exec(lines[at] ?? "")?.[1];
+  if (margin === undefined) return undefined;
+  const next = lines[at + 1] ?? "";
+  const shape = (text: Bytes): Bytes => text.slice(0, margin.length).replaceAll(/\d/g, " ");
+  const goesOn = /^(?:[-+ ]|index |(?:old|new|deleted) (?:file )?mode |similarity )/.test(next.slice(margin.length));
+  return goesOn && shape(next) === shape(margin) ? margin : undefined;
+}
+
 /**
  * The input's lines, less what surrounds a diff on each of them: indentation or quote marks on the left, and on the
  * right the CR of a file saved on Windows. A header line shows both, since no diff tool puts them there.

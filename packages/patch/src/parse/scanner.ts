@@ -5,7 +5,7 @@ import { newSide, oldSide } from "../hunk.ts";
 import type { FilePatch, PatchHunk, Remarks } from "../patch.ts";
 import { CONTEXT_HUNK, readContextHunk } from "./context.ts";
 import { type FileHeader, GIT_FIELD, readBinaryNotice, readGitHeader, readNamePair } from "./file-header.ts";
-import { Margin } from "./margin.ts";
+import { Margin, strangeMarginAt } from "./margin.ts";
 import { endOfMessage, isNewestFirst, startsCommit } from "./messages.ts";
 import { FENCE, HUNK_HEADER, isEllipsis, readsAsProse, startsNamePair } from "./syntax.ts";
 import { readUnifiedHunk } from "./unified.ts";
@@ -138,6 +138,7 @@ class Scanner {
 
   #readText(at: number, line: Bytes): void {
     const [, marks, language = ""] = FENCE.exec(line) ?? [];
+    const strangeMargin = /^[-+]/.test(line) ? undefined : strangeMarginAt(this.#lines, at);
     if (marks !== undefined && !line.includes("`", marks.length)) {
       if (this.#fence === undefined) this.#fence = { marks, holdsDiff: /^(diff|patch|udiff)$/i.test(language) };
       else if (marks.startsWith(this.#fence.marks)) this.#fence = undefined;
@@ -145,6 +146,11 @@ class Scanner {
     } else if (at < this.#messageEnd) {
       if (line.startsWith("@@ -"))
         this.#remarks.notes.add(`Left out the diff at line ${at + 1}, which is part of a commit message.`);
+    } else if (strangeMargin !== undefined) {
+      throw this.#error(
+        at,
+        `begins a diff that has ${JSON.stringify(showLine(strangeMargin))} before its lines. Remove that from each, or make the diff again without --graph, line numbers or times.`,
+      );
     } else if (ONLY_IN_A_HEADER.test(line)) {
       throw this.#error(
         at,

@@ -2,7 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { didYouMean, list, UsageError } from "@loadbearing/model";
-import type { Remarks } from "../patch.ts";
+import { toBuffer } from "../bytes.ts";
+import { Remarks } from "../patch.ts";
+import { unpack } from "./decode.ts";
 
 export interface FolderEntry {
   name: string;
@@ -19,7 +21,7 @@ export async function listPatches(folder: string, shownAs: string, remarks: Rema
     .sort(new Intl.Collator("en", { numeric: true }).compare);
   const patches = files.filter((name) => PATCH_NAME.test(name));
   const hasSeries = files.includes("series");
-  const entries = hasSeries ? await readSeries(folder, shownAs, files) : patches.map((name) => ({ name }));
+  const entries = hasSeries ? await readSeries(folder, shownAs, files, remarks) : patches.map((name) => ({ name }));
   if (entries.length === 0) {
     throw new UsageError(
       hasSeries
@@ -35,8 +37,11 @@ export async function listPatches(folder: string, shownAs: string, remarks: Rema
   return entries;
 }
 
-async function readSeries(folder: string, shownAs: string, files: string[]): Promise<FolderEntry[]> {
-  const lines = new TextDecoder().decode(await readFile(join(folder, "series"))).split("\n");
+async function readSeries(folder: string, shownAs: string, files: string[], remarks: Remarks): Promise<FolderEntry[]> {
+  const own = new Remarks();
+  const text = unpack(await readFile(join(folder, "series")), join(shownAs, "series"), own);
+  remarks.include(own, "series");
+  const lines = toBuffer(text).toString().split("\n");
   return lines.flatMap((line, index) => {
     const where = `Line ${index + 1} of ${join(shownAs, "series")}`;
     const words = line.replace(/(^|\s)#.*/s, "").trim();
@@ -47,6 +52,8 @@ async function readSeries(folder: string, shownAs: string, files: string[]): Pro
         `${where} names ${name}, which is not there.${didYouMean(name, files) || " Add it, or remove the line."}`,
       );
     }
+    if (statSync(join(folder, name)).isDirectory())
+      throw new UsageError(`${where} names ${name}, which is a folder. List the patches in it, one a line.`);
     const entry: FolderEntry = { name };
     for (const option of options) {
       if (option === "-R") entry.reverse = true;
