@@ -12,48 +12,49 @@ export type SymbolsWhyOptions = LinkOptions;
 
 /** Runs a link again in private, and explains each symbol that it leaves undefined. */
 export function why(options: SymbolsWhyOptions): Promise<SymbolsWhyResult> {
-  return withLink(options, async (session) => {
-    const relinker = new Relinker(session);
-    options.onProgress?.({ type: "status", text: `Linking ${session.link.target}` });
-    const relink = await relinker.first(join(session.folder, "out"));
-    const common = {
-      schema: 1,
-      command: "symbols why",
-      basis: "relinked",
-      ...summarize(session, relinker.linker),
-      undefined: [] as ExplainedSymbol[],
-      failures: relink.status === "fails" ? relink.failures : [],
-      notes: session.notes,
-    } as const;
-    if (relink.status === "links") return { ...common, verdict: "links" };
-    if (relink.status === "unusable") return { ...common, verdict: "inconclusive", reason: relink.reason };
-    if (relink.missing.size === 0) {
-      const reason = `The link fails, but not for an undefined symbol: ${relink.failures.slice(0, 1).map(describeFailure).join("")}. If an input is missing, build it first.`;
-      return { ...common, verdict: "inconclusive", reason };
-    }
-    const demangle = await demangler(relink.missing.keys(), session.tools);
-    const place = { ...session, root: sourceRoot(session) };
-    const explanations = await explainLink(
-      [...relink.missing.keys()].map(demangle),
-      session.link,
-      place,
-      session.tools,
-    );
-    const explained = [...relink.missing].flatMap(([name, referrers]) => {
-      const explanation = explanations.get(demangle(name));
-      return explanation === undefined
-        ? []
-        : [
-            {
-              name,
-              demangled: demangle(name),
-              ...explanation,
-              referencedBy: referrers.map((referrer) => basename(referrer.replace(/\(.*\//, "("))),
-            },
-          ];
-    });
-    return { ...common, verdict: "undefined", undefined: explained };
+  return withLink(
+    options,
+    (session) => linkAndExplain(session, options),
+    (fields) => ({ ...fields, command: "symbols why", undefined: [], failures: [] }),
+  );
+}
+
+async function linkAndExplain(session: LinkSession, options: SymbolsWhyOptions): Promise<SymbolsWhyResult> {
+  const relinker = new Relinker(session);
+  options.onProgress?.({ type: "status", text: `Linking ${session.link.target}` });
+  const relink = await relinker.first(join(session.folder, "out"));
+  const common = {
+    schema: 1,
+    command: "symbols why",
+    basis: "relinked",
+    ...summarize(session, relinker.linker),
+    undefined: [] as ExplainedSymbol[],
+    failures: relink.status === "fails" ? relink.failures : [],
+    notes: session.notes,
+  } as const;
+  if (relink.status === "links") return { ...common, verdict: "links" };
+  if (relink.status === "unusable") return { ...common, verdict: "inconclusive", reason: relink.reason };
+  if (relink.missing.size === 0) {
+    const reason = `The link fails, but not for an undefined symbol: ${relink.failures.slice(0, 1).map(describeFailure).join("")}. If an input is missing, build it first.`;
+    return { ...common, verdict: "inconclusive", reason };
+  }
+  const demangle = await demangler(relink.missing.keys(), session.tools);
+  const place = { ...session, root: sourceRoot(session) };
+  const explanations = await explainLink([...relink.missing.keys()].map(demangle), session.link, place, session.tools);
+  const explained = [...relink.missing].flatMap(([name, referrers]) => {
+    const explanation = explanations.get(demangle(name));
+    return explanation === undefined
+      ? []
+      : [
+          {
+            name,
+            demangled: demangle(name),
+            ...explanation,
+            referencedBy: referrers.map((referrer) => basename(referrer.replace(/\(.*\//, "("))),
+          },
+        ];
   });
+  return { ...common, verdict: "undefined", undefined: explained };
 }
 
 /** The checkout that the build folder was configured from, which need not be the one where the user stands. */

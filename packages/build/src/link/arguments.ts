@@ -58,6 +58,12 @@ export interface LinkInput {
 const TAKES_VALUE =
   /^--?(?:o|output|L|library-path|T|script|Map|soname|h|rpath|rpath-link|exclude-libs|version-script|dynamic-list|dynamic-linker|plugin|e|entry|u|undefined|y|z|m|x|include|MF|MT|ccbin|install_name|out-implib|dependency-file|sysroot)$/;
 
+/** The option that ends a command without its value. It would take whatever is added next. */
+export function danglingOption(argv: readonly string[]): string | undefined {
+  const last = linkWords(argv).at(-1)?.text;
+  return last !== undefined && TAKES_VALUE.test(last) ? last : undefined;
+}
+
 /** The inputs in their order. `-l` is resolved as the linker does, in the `-L` folders and then in `systemFolders`. */
 export function linkInputs({ argv, cwd }: Command, systemFolders: readonly string[] = []): LinkInput[] {
   const words = linkWords(argv).map(({ text }) => text);

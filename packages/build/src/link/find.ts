@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import type { Runner } from "@loadbearing/exec";
 import { didYouMean, list, type PathMapping, UsageError } from "@loadbearing/model";
+import { danglingOption } from "./arguments.ts";
 import { isCompilerOrLinker, type LinkCommand, productOf } from "./command.ts";
 import { makefileLinks } from "./makefiles.ts";
 import { ninjaLinks } from "./ninja.ts";
@@ -106,6 +107,11 @@ export async function parseLinkCommand(shellText: string, cwd: string, lookup: L
       `--link holds ${link === undefined ? "no link" : "several links"}. Give the one compiler or linker command, such as "cc -o app main.o libfoo.a", or use --build-dir and --target.`,
     );
   }
+  const dangling = danglingOption(link.argv);
+  if (dangling !== undefined)
+    throw new UsageError(
+      `--link ends with ${dangling}, which needs a value. Add it, or set the variable that holds it.`,
+    );
   const deviceLink = found.find(({ kind }) => kind === "device-link");
   return { ...link, ...(deviceLink && { deviceLink }) };
 }

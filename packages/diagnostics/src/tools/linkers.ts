@@ -4,11 +4,14 @@ import { detached } from "../text.ts";
 import type { Parser } from "../types.ts";
 
 const LINKER =
-  /^(?:\S*\/)?(?:[\w.]+-){0,4}(?:ld(?:64)?(?:\.(?:bfd|gold|lld|mold))?|lld(?:-link)?|mold|wasm-ld)(?:-[\d.]+)?(?:\.exe)?: (.*)/;
+  /^(?:\S*\/)?(?:[\w.]+-){0,4}(?:ld(?:64)?(?:\.(?:bfd|gold|lld|mold))?|lld(?:-link)?|mold|wasm-ld)(?:-[\d.]+)?(?:\.exe)?:(?: |(?=\S+:\d+: ))(.*)/;
 /** GNU ld and gold, which start the line with the place that refers to the symbol. */
 const GNU_SYMBOL = /(?:^|: )((?:undefined reference to(?: symbol)?|multiple definition of) [`'‘](.+?)['’])(?:$|[;,] )/;
 /** lld and mold. */
 const LLVM_UNDEFINED = /^undefined (?:hidden |protected |internal )?symbol: (.+)/;
+/** A symbol that no object refers to, but a linker script, `--defsym` or `--require-defined` does. */
+const WANTED_BY_LINK =
+  /(?:^|: )(?:required symbol `(.+)' not defined|undefined symbol [`'](.+)' referenced in expression|symbol not found: (.+)|--require-defined: undefined symbol: (.+))$/;
 const SHARED_UNDEFINED =
   /^(?:(.+?): )?(undefined reference(?: to|:| due to --no-allow-shlib-undefined:) (.+?))(?: \[--no-allow-shlib-undefined\])?$/;
 const NVLINK = /^nvlink (?:error|fatal) *: (.*)/;
@@ -137,6 +140,8 @@ export function linkers(findings: Findings): Parser {
       const truncated = /\): (relocation truncated to fit: .*)/.exec(text)?.[1];
       if (truncated !== undefined) return readError(truncated, line);
       if (said === undefined) return false;
+      const wanted = WANTED_BY_LINK.exec(said)?.slice(1).find(Boolean);
+      if (wanted !== undefined) return report({ message: `undefined symbol: ${wanted}`, symbol: wanted }, line);
       const marked = /^(?:fatal error|fatal|error): (.*)/.exec(said)?.[1];
       // "DSO missing from command line" follows the undefined symbol that it explains.
       if (said.includes("DSO missing")) return true;

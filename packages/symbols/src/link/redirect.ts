@@ -12,8 +12,10 @@ import {
 
 /** Options that make the linker or the driver write somewhere besides its output. */
 const WRITES_TO =
-  "Map|map|MF|dependency-file|dependency_info|out-implib|output-def|reproduce|why-extract|print-archive-stats|print-symbol-counts|print-symbol-order|time-trace-file|opt-remarks-filename|thinlto-cache-dir|cache_path_lto|object_path_lto|lto-obj-path|pdb|dumpdir|keep-dir|flto-incremental|foptimization-record-file|plugin-opt=(?:cache-dir|obj-path|dwo_dir|stats-file|opt-remarks-filename)";
-const SIDE_OUTPUT = new RegExp(`^(--?(?:${WRITES_TO}))(=.*)?$`);
+  "Map|map|MF|MJ|dependency-file|dependency_info|out-implib|output-def|reproduce|why-extract|print-archive-stats|print-symbol-counts|print-symbol-order|time-trace-file|opt-remarks-filename|thinlto-cache-dir|cache_path_lto|object_path_lto|lto-obj-path|pdb|dumpdir|keep-dir|flto-incremental|foptimization-record-file";
+/** These follow `-plugin-opt=`, or `-plugin-opt` as a word of their own. */
+const PLUGIN_WRITES_TO = "(?:--?plugin-opt=)?(?:cache-dir|obj-path|dwo_dir|stats-file|opt-remarks-filename)(?==)";
+const SIDE_OUTPUT = new RegExp(`^(--?(?:${WRITES_TO})|${PLUGIN_WRITES_TO})(=.*)?$`);
 /** These leave files in the folder where the link runs. */
 const KEEPS_TEMPORARIES = /^--?(?:save-temps(?:=\w+)?|keep)$/;
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { demangler } from "@loadbearing/binary";
+import { demangler, escapeRegExp } from "@loadbearing/binary";
 import { forLinker, isUndefinedSymbol, type LinkCommand, programOf } from "@loadbearing/build";
 import { type LogReading, readLog } from "@loadbearing/diagnostics";
 import { type Finished, LauncherError } from "@loadbearing/exec";
@@ -130,7 +130,7 @@ export class Relinker {
 
   /** A linker that is killed, or out of space, exits like one with an undefined symbol. */
   async #failed(run: Finished, ran: Ran): Promise<Relink> {
-    const { root, link, tools } = this.#session;
+    const { root, link, tools, folder } = this.#session;
     const read = (text: string): LogReading => readLog(text, { step: "build", root, directories: [link.cwd] });
     const raw = read(ran.said);
     if (raw.fault !== undefined) return { status: "unusable", reason: raw.fault.reason };
@@ -159,7 +159,9 @@ export class Relinker {
       missing.set(symbol.replace(/@.*/, ""), referencedBy);
     }
     const demangle = await demangler(ran.said.match(MANGLED) ?? [], tools);
-    const { failures } = read(ran.said.replace(MANGLED, demangle));
+    // The copies are gone when the user reads this, and have the names of the files that they stand for.
+    const ourFolders = new RegExp(`${escapeRegExp(folder)}/(?:[^/\\s]+/)*`, "g");
+    const { failures } = read(ran.said.replace(ourFolders, "").replace(MANGLED, demangle));
     return { status: "fails", ...ran, failures, missing };
   }
 }

@@ -12,7 +12,7 @@ import {
   suggestPathMap,
   systemLibraryFolders,
 } from "@loadbearing/build";
-import { newRunFolder, quote, quoteAll, removeFolder, Runner } from "@loadbearing/exec";
+import { LauncherError, newRunFolder, quote, quoteAll, removeFolder, Runner } from "@loadbearing/exec";
 import { type LinkSummary, type PathMapping, type Tool, UsageError } from "@loadbearing/model";
 import { binutilsFor, type LinkOptions } from "../options.ts";
 
@@ -34,7 +34,23 @@ export interface LinkSession {
   notes: string[];
 }
 
-export async function withLink<T>(options: LinkOptions, use: (session: LinkSession) => Promise<T>): Promise<T> {
+/** The part of a result that says why no link could be judged. */
+export interface Unlaunched {
+  schema: 1;
+  verdict: "inconclusive";
+  reason: string;
+  basis: "relinked";
+  link: LinkSummary;
+  toolchain: Tool[];
+  notes: string[];
+}
+
+/** Finding the link runs tools too. If the launcher fails at that, `giveUp` makes the result. */
+export async function withLink<T>(
+  options: LinkOptions,
+  use: (session: LinkSession) => Promise<T>,
+  giveUp: (fields: Unlaunched) => T,
+): Promise<T> {
   const cwd = resolve(options.cwd ?? ".");
   const root = checkoutAround(cwd) ?? cwd;
   const buildDir = options.buildDir === undefined ? undefined : realFolder(resolve(cwd, options.buildDir));
@@ -71,6 +87,18 @@ export async function withLink<T>(options: LinkOptions, use: (session: LinkSessi
     const needsSystem = linkInputs(link).some(({ path }) => path === undefined);
     const systemFolders = needsSystem ? await systemLibraryFolders(link, runner) : [];
     return await use({ link, cwd, root, buildDir, pathMap, systemFolders, folder, runner, tools, notes });
+  } catch (error) {
+    if (!(error instanceof LauncherError)) throw error;
+    const link = { target: options.target ?? "", command: options.link ?? "", directory: buildDir ?? cwd };
+    return giveUp({
+      schema: 1,
+      verdict: "inconclusive",
+      reason: error.message,
+      basis: "relinked",
+      link,
+      toolchain: [],
+      notes: [],
+    });
   } finally {
     await removeFolder(folder);
   }

@@ -41,65 +41,73 @@ export async function pull(options: SymbolsPullOptions): Promise<SymbolsPullResu
   if (all === named.length > 0)
     throw new UsageError(all ? "Name members or give --all, not both." : "Name the members to pull, or give --all.");
   if (all && expected.length > 0) throw new UsageError("--expect is about named members. Name them in place of --all.");
-  return withLink(options, async (session) => {
-    const archive = openArchive(shown, session);
-    const chosen = all ? archive.members : chooseMembers(archive, shown, named);
-    const bench = new Bench(session, archive, shown);
-    options.onProgress?.({ type: "status", text: "Linking the control" });
-    const { relink, slot } = await bench.control(await archiversFor(archive, session));
-    const result = (
-      fields: Pick<SymbolsPullResult, "verdict" | "reason" | "control" | "members">,
-    ): SymbolsPullResult => ({
-      schema: 1,
-      command: "symbols pull",
-      basis: fields.members.some(({ basis }) => basis === "predicted") ? "predicted" : "relinked",
-      archive: shown,
-      ...summarize(session, bench.relinker.linker),
-      archiver: bench.prepared?.archiver.program,
-      expected,
-      ...fields,
-      relinks: bench.relinker.count,
-      notes: session.notes,
-    });
-    const inconclusive = { verdict: "inconclusive", members: [] as PulledMember[] } as const;
-    if (relink.status === "unusable")
-      return result({ ...inconclusive, reason: relink.reason, control: { status: "unusable", failures: [] } });
-    if (relink.status === "fails" || bench.prepared === undefined) {
-      const failures = relink.status === "fails" ? relink.failures : [];
-      const next =
-        relink.status === "fails" && relink.missing.size > 0
-          ? "`symbols why` explains undefined symbols"
-          : "Build the target first";
-      const reason = `The untouched archive does not link: ${failures.slice(0, 1).map(describeFailure).join("")}. ${next}.`;
-      return result({ ...inconclusive, reason, control: { status: "fail", failures } });
-    }
-    const passed = { status: "pass", failures: [] as [] } as const;
+  const nothing = { control: { status: "unusable" as const, failures: [] }, members: [], relinks: 0 };
+  return withLink(
+    options,
+    (session) => pullIn(session, options),
+    (fields) => ({ ...fields, command: "symbols pull", archive: shown, expected, ...nothing }),
+  );
+}
 
-    const reader = new InputReader(bench, bench.prepared.base);
-    const [inputs, tables] = await Promise.all([reader.loaded(relink.trace, slot), reader.members()]);
-    const { link } = session;
-    const linksDeviceCode =
-      link.deviceLink !== undefined ||
-      link.argv.some((word) => /^--?(?:fgpu-rdc|rdc|relocatable-device-code)/.test(word));
-    const control: Control = {
-      bench,
-      relink,
-      reader,
-      members: tables,
-      graph: new LinkGraph(
-        inputs,
-        bench.mentions.some(({ whole }) => whole),
-      ),
-      traceIsWhole:
-        inputs.length > 0 &&
-        !relink.trace.repacked &&
-        !linksDeviceCode &&
-        !tables.some(({ hidesDeviceCode }) => hidesDeviceCode),
-    };
-    const judgements = await judgeAll(control, chosen, options);
-    const members = await describeMembers(control, judgements, (member) => listedName(archive, shown, member), all);
-    return result({ ...conclude([...judgements.values()], all, expected), control: passed, members });
+async function pullIn(session: LinkSession, options: SymbolsPullOptions): Promise<SymbolsPullResult> {
+  const { members: named = [], all = false, expect: expected = [], archive: shown } = options;
+  const archive = openArchive(shown, session);
+  const chosen = all ? archive.members : chooseMembers(archive, shown, named);
+  const bench = new Bench(session, archive, shown);
+  options.onProgress?.({ type: "status", text: "Linking the control" });
+  const { relink, slot } = await bench.control(await archiversFor(archive, session));
+  const result = (
+    fields: Pick<SymbolsPullResult, "verdict" | "reason" | "control" | "members">,
+  ): SymbolsPullResult => ({
+    schema: 1,
+    command: "symbols pull",
+    basis: fields.members.some(({ basis }) => basis === "predicted") ? "predicted" : "relinked",
+    archive: shown,
+    ...summarize(session, bench.relinker.linker),
+    archiver: bench.prepared?.archiver.program,
+    expected,
+    ...fields,
+    relinks: bench.relinker.count,
+    notes: session.notes,
   });
+  const inconclusive = { verdict: "inconclusive", members: [] as PulledMember[] } as const;
+  if (relink.status === "unusable")
+    return result({ ...inconclusive, reason: relink.reason, control: { status: "unusable", failures: [] } });
+  if (relink.status === "fails" || bench.prepared === undefined) {
+    const failures = relink.status === "fails" ? relink.failures : [];
+    const next =
+      relink.status === "fails" && relink.missing.size > 0
+        ? "`symbols why` explains undefined symbols"
+        : "Build the target first";
+    const reason = `The untouched archive does not link: ${failures.slice(0, 1).map(describeFailure).join("")}. ${next}.`;
+    return result({ ...inconclusive, reason, control: { status: "fail", failures } });
+  }
+  const passed = { status: "pass", failures: [] as [] } as const;
+
+  const reader = new InputReader(bench, bench.prepared.base);
+  const [inputs, tables] = await Promise.all([reader.loaded(relink.trace, slot), reader.members()]);
+  const { link } = session;
+  const linksDeviceCode =
+    link.deviceLink !== undefined ||
+    link.argv.some((word) => /^--?(?:fgpu-rdc|rdc|relocatable-device-code)/.test(word));
+  const control: Control = {
+    bench,
+    relink,
+    reader,
+    members: tables,
+    graph: new LinkGraph(
+      inputs,
+      bench.mentions.some(({ whole }) => whole),
+    ),
+    traceIsWhole:
+      inputs.length > 0 &&
+      !relink.trace.repacked &&
+      !linksDeviceCode &&
+      !tables.some(({ hidesDeviceCode }) => hidesDeviceCode),
+  };
+  const judgements = await judgeAll(control, chosen, options);
+  const members = await describeMembers(control, judgements, (member) => listedName(archive, shown, member), all);
+  return result({ ...conclude([...judgements.values()], all, expected), control: passed, members });
 }
 
 function openArchive(shown: string, { cwd, buildDir, pathMap }: LinkSession): BinaryFile {
