@@ -93,3 +93,11 @@ test("check --unit compiles one source, and refuses one that no target has", asy
   expect([status, result.failures]).toMatchObject([1, [{ unit: "b.c", line: 2 }]]);
   expect((await ask(dir, "check", "--unit", "orphan.c")).status).toBe(2);
 });
+
+test("a launcher that fails leaves flags and gates inconclusive", async () => {
+  const dir = gated();
+  for (const question of ["flags b.c", "gates macro GATE", "gates uses GATE", "gates defines h.h h.h"]) {
+    const { status, result } = await ask(dir, ...question.split(" "), "--launcher", "false");
+    expect([status, result.verdict, result.reason]).toEqual([3, "inconclusive", expect.stringContaining("launcher")]);
+  }
+});

@@ -15,7 +15,7 @@ import { fromRoot } from "@loadbearing/trial";
 import { compileAt } from "../compare/compile.ts";
 import { memo } from "../paths.ts";
 import { readUnits } from "../reach/reading.ts";
-import { type Question, withConfiguredTree } from "../stage/one-tree.ts";
+import { type Question, unjudged, withConfiguredTree } from "../stage/one-tree.ts";
 import type { Site } from "../stage/site.ts";
 import { choicesFor, type Edit, edited, targetsWith } from "./edits.ts";
 import { fewestEdits } from "./search.ts";
@@ -25,7 +25,7 @@ const VERDICTS: FlagsVerdict[] = ["inconclusive", "not-found", "found", "compile
 
 /** The fewest flags of the build's other units that make a source compile, for each target in which it fails. */
 export async function findFlags(question: Question, source: string): Promise<FlagsResult> {
-  const units = await withConfiguredTree(question, async (site) => {
+  const { units, reason } = await withConfiguredTree(question, async (site) => {
     const { scratch } = site.stage;
     const own = site.units.filter((unit) => unit.source === join(scratch.root, source));
     if (own.length === 0) {
@@ -36,15 +36,15 @@ export async function findFlags(question: Question, source: string): Promise<Fla
     if (!(await site.generate(own))) throw await site.refusal();
     const found: UnitFlags[] = [];
     for (const unit of own) found.push(await searchUnit(site, unit));
-    return found;
-  });
+    return { units: found, reason: undefined };
+  }).catch(unjudged<{ units: UnitFlags[] }>({ units: [] }));
   const [weightiest] = units.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
   const joined = (field: "add" | "remove" | "from"): string[] => [...new Set(units.flatMap((unit) => unit[field]))];
   return {
     schema: 1,
     command: "flags",
     verdict: weightiest?.verdict ?? "inconclusive",
-    reason: weightiest?.reason,
+    reason: weightiest?.reason ?? reason,
     basis: question.lab.trials.some((trial) => trial.basis === "warm") ? "warm" : "cold",
     subject: question.subject,
     source,

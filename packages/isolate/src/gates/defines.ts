@@ -6,7 +6,7 @@ import { isFile } from "../paths.ts";
 import { definedAfter } from "../preprocessor/branches.ts";
 import { macroOf, type Outline } from "../preprocessor/outline.ts";
 import { mentionsIn } from "../reach/mentions.ts";
-import { type Question, withConfiguredTree } from "../stage/one-tree.ts";
+import { type Question, unjudged, withConfiguredTree } from "../stage/one-tree.ts";
 import { Survey } from "./survey.ts";
 import { usesOf } from "./uses.ts";
 
@@ -42,7 +42,7 @@ export async function findMissingDefines(question: Question, headers: Headers): 
         ? "none-live"
         : "inconclusive";
     return { ...survey.findings(), verdict, missing };
-  });
+  }).catch(unjudged({ missing: [] }));
   return {
     command: "gates defines",
     subject: question.subject,

@@ -1,5 +1,5 @@
 import type { GateSite, GatesMacroResult, SiteState } from "@loadbearing/model";
-import { type Question, withConfiguredTree } from "../stage/one-tree.ts";
+import { type Question, unjudged, withConfiguredTree } from "../stage/one-tree.ts";
 import { refuseNonIdentifiers, Survey } from "./survey.ts";
 
 /** Every conditional that tests a macro, and whether this configuration takes the branch that it opens. */
@@ -22,7 +22,7 @@ export async function findGates(question: Question, name: string): Promise<Gates
       text: `#${keyword} ${rest.replaceAll(/\s+/g, " ")}`,
     }));
     return { ...survey.findings(), sites };
-  });
+  }).catch(unjudged({ sites: [] }));
   return { command: "gates macro", subject: question.subject, name, ...found, evidence: question.lab.evidence() };
 }
 

@@ -1,6 +1,6 @@
 import { type GatesUsesResult, groupBy, type UsedName } from "@loadbearing/model";
 import { directiveAt, macroOf } from "../preprocessor/outline.ts";
-import { type Question, withConfiguredTree } from "../stage/one-tree.ts";
+import { type Question, unjudged, withConfiguredTree } from "../stage/one-tree.ts";
 import { refuseNonIdentifiers, Survey } from "./survey.ts";
 
 interface Occurrence {
@@ -20,7 +20,7 @@ export async function findUses(question: Question, names: readonly string[]): Pr
     const survey = await Survey.of(site);
     const used = await usesOf(survey, [...new Set(names)]);
     return { ...survey.findings(), names: used };
-  });
+  }).catch(unjudged({ names: [] }));
   return { command: "gates uses", subject: question.subject, ...found, evidence: question.lab.evidence() };
 }
 

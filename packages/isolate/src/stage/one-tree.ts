@@ -1,3 +1,4 @@
+import { LauncherError } from "@loadbearing/exec";
 import { list, UsageError } from "@loadbearing/model";
 import type { Lab } from "@loadbearing/trial";
 import type { Revision } from "@loadbearing/workspace";
@@ -30,4 +31,14 @@ export function withConfiguredTree<Value>(question: Question, work: (site: Site)
     if (site.build === undefined) throw await site.refusal();
     return work(site);
   });
+}
+
+/** For a `catch`: a launcher that fails has judged nothing, which is an answer and no fault of ours. */
+export function unjudged<Empty>(
+  empty: Empty,
+): (error: unknown) => Empty & { schema: 1; verdict: "inconclusive"; reason: string; notes: string[] } {
+  return (error) => {
+    if (!(error instanceof LauncherError)) throw error;
+    return { ...empty, schema: 1, verdict: "inconclusive", reason: error.message, notes: [] };
+  };
 }

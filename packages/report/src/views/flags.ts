@@ -19,7 +19,7 @@ export function viewFlags(result: FlagsResult): Document {
   return {
     status: STATUS[verdict],
     headline: headline(result),
-    blocks: verdict === "compiles" ? [] : blocks,
+    blocks: verdict === "compiles" || units.length === 0 ? [] : blocks,
     notShown: verdict === "found" ? ["That the program then links and runs: only this unit was compiled."] : [],
     nextSteps:
       verdict === "not-found"
