@@ -1,6 +1,3 @@
-import { randomUUID } from "node:crypto";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { Git } from "./git.ts";
 
 export const SUBMODULE_MODE = "160000";
@@ -65,35 +62,37 @@ export class Trees {
     return parseRawDiff(await this.#git.fields(["diff-tree", "-r", "-z", "--raw", renames, from, to]));
   }
 
-  /** Stores each content as it is, through no filter, and gives the blobs' ids. */
-  async store(contents: readonly Uint8Array[]): Promise<string[]> {
-    if (contents.length === 0) return [];
-    const folder = await mkdtemp(join(this.#git.dir, "blobs-"));
-    for (const [position, content] of contents.entries()) await writeFile(join(folder, String(position)), content);
-    const input = contents.map((_, position) => `${join(folder, String(position))}\n`).join("");
-    const ids = await this.#git.lines(["hash-object", "-w", "--no-filters", "--stdin-paths"], { input });
-    await rm(folder, { recursive: true });
-    return ids;
+  /** Stores the content as it is, through no filter, and gives the blob's id. */
+  store(content: Uint8Array): Promise<string> {
+    return this.#git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: content });
   }
 
-  /** The tree that `base` becomes with the edits. */
+  /** The tree that `base` becomes with the edits. fast-import reads only the folders that change; an index would hold all. */
   async edit(base: string, edits: readonly TreeEdit[]): Promise<string> {
     if (edits.length === 0) return base;
-    const written = edits.filter((edit) => "content" in edit);
-    const ids = await this.store(written.map((edit) => edit.content));
-    const rows = [
+    const stream = [
+      `commit refs/edit\ncommitter <> 0 +0000\ndata 0\nM 040000 ${base} ""\n`,
       // Removals go first, as a file may give way to a folder of its name.
-      ...edits.filter((edit) => "remove" in edit).map((edit) => `0 ${"0".repeat(base.length)}\t${edit.path}\0`),
-      ...edits.filter((edit) => "id" in edit).map((edit) => `${edit.mode} ${edit.id}\t${edit.path}\0`),
-      ...written.map((edit, position) => `${edit.mode} ${ids[position]}\t${edit.path}\0`),
+      ...edits.filter((edit) => "remove" in edit).map((edit) => `D ${quotePath(edit.path)}\n`),
+      ...edits.filter((edit) => "id" in edit).map((edit) => `M ${edit.mode} ${edit.id} ${quotePath(edit.path)}\n`),
+      ...edits
+        .filter((edit) => "content" in edit)
+        .flatMap(({ mode, path, content }) => [
+          `M ${mode} inline ${quotePath(path)}\ndata ${content.length}\n`,
+          content,
+          "\n",
+        ]),
+      // Only the tree is wanted, so the branch is left unborn.
+      'ls ""\n\nreset refs/edit\n',
     ];
-    const env = { GIT_INDEX_FILE: join(this.#git.dir, `index-${randomUUID()}`) };
-    await this.#git.bytes(["read-tree", base], { env });
-    await this.#git.bytes(["update-index", "-z", "--index-info"], { env, input: rows.join("") });
-    const tree = await this.#git.text(["write-tree", "--missing-ok"], { env });
-    await rm(env.GIT_INDEX_FILE);
-    return tree;
+    const input = Buffer.concat(stream.map((piece) => Buffer.from(piece)));
+    const [, tree] = /^040000 tree (\w+)/.exec(await this.#git.text(["fast-import", "--quiet"], { input })) ?? [];
+    return tree ?? this.empty();
   }
+}
+
+function quotePath(path: string): string {
+  return `"${path.replaceAll(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 
 /** Reads the fields of a diff in git's `--raw -z` form. */

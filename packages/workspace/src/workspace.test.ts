@@ -43,6 +43,15 @@ test("an edited tree has the id that git gives the same files", async () => {
   expect(tree).toBe(project.git("rev-parse", "HEAD^{tree}"));
 });
 
+test("edits may have any name, and may start from or leave an empty tree", async () => {
+  const odd = 'é "q" \\ \n\t.c';
+  const project = repo({ [odd]: "" });
+  const { trees } = await open(project.dir);
+  const tree = await trees.edit(await trees.empty(), [{ path: odd, mode: "100644", content: Buffer.alloc(0) }]);
+  expect(tree).toBe(project.git("rev-parse", "HEAD^{tree}"));
+  expect(await trees.edit(tree, [{ path: odd, remove: true }])).toBe(await trees.empty());
+});
+
 test("a checkout rewrites only what differs, whatever the user's git configuration", async () => {
   const project = repo({ same: "1\n", edited: "1\n" }, { edited: "2\n" });
   project.git("tag", "v1", "HEAD~");

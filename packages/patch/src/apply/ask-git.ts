@@ -27,7 +27,7 @@ export function applyBinaryData(
   return inScratchFolder(workspace, async (folder) => {
     const env = { GIT_INDEX_FILE: join(folder, "index") };
     if (current !== undefined) {
-      const [id] = await workspace.trees.store([toBuffer(current)]);
+      const id = await workspace.trees.store(toBuffer(current));
       await workspace.git.bytes(["update-index", "--add", "--cacheinfo", `100644,${id},file`], { env });
     }
     const ids = binary?.reversed ? `${newId}..${oldId}` : `${oldId}..${newId}`;

@@ -252,7 +252,10 @@ export class Scratch {
       once: true,
     });
     await this.#requireSoundMachine();
-    if (this.#contents !== undefined && (name === "configure" || this.#contents.buildDir === undefined)) {
+    // Looking for the build folder reads the whole checkout, and after a test that passed nothing needs it.
+    const mustLook =
+      name === "configure" || (this.#contents?.buildDir === undefined && (name === "build" || exitCode !== 0));
+    if (this.#contents !== undefined && mustLook) {
       this.#contents.buildDir = this.check.buildDir ?? findBuildFolder(this.root, await this.checkout.strayPaths());
     }
     const record = { name, command, exitCode, seconds, log };
