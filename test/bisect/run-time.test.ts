@@ -108,6 +108,13 @@ describe("test cases", () => {
   });
 });
 
+test("--find-fix says how to bring back a test that came with the fix, and --keep does it", async () => {
+  const own = straight(5, { 0: BUG, 2: { bug: null }, 4: { t: "test ! -e bug\n" } }, { 0: "old" });
+  const args = ["--find-fix", "--bad", "old", "--test", "test ! -e t || sh t"];
+  expect((await own.bisect(...args)).result.reason).toContain("a new file with --keep");
+  expect((await own.bisect(...args, "--keep", "t")).blamed).toEqual([2]);
+});
+
 test("a culprit that changes nothing that is built comes with a warning", async () => {
   const own = history([{ tag: "good" }, { files: { "count.txt": "0\n", "README.md": "" } }]);
   const { result } = await own.bisect(...GOOD, "--test", "test ! -e README.md");

@@ -1,5 +1,5 @@
 /** What a confirmed culprit may still owe to something other than its own change. */
-import { failureKey, uniqueFailures } from "@loadbearing/diagnostics";
+import { failureKey, namesItsPasses, uniqueFailures } from "@loadbearing/diagnostics";
 import type { Failure } from "@loadbearing/model";
 import { pathOf } from "@loadbearing/workspace";
 import type { Finding } from "./finding.ts";
@@ -80,9 +80,12 @@ async function changesNothingBuilt(
 }
 
 function onlyMovesTheCase(hunt: Hunt, { failure: { test }, settings }: Quarry, lacking: string): string | undefined {
-  const cases = hunt.trialsAt(lacking).flatMap(({ runs }) => runs.flatMap((run) => run.cases));
-  if (test === undefined || settings.isAnyFailure || cases.length === 0 || cases.some(({ name }) => name === test))
-    return undefined;
+  const runs = hunt.trialsAt(lacking).flatMap((trial) => trial.runs);
+  const namesAll = hunt.probes.some(
+    ({ trial }) => trial.check === settings.check.name && trial.runs.some(namesItsPasses),
+  );
+  const isMissing = namesAll && !runs.some(({ cases }) => cases.some(({ name }) => name === test));
+  if (test === undefined || settings.isAnyFailure || !isMissing) return undefined;
   const what = hunt.options.findFix ? "removes" : "adds";
   return `${what} the failing case ${test} itself. To run it on every commit, name its files with --keep.`;
 }

@@ -4,9 +4,7 @@ import { count, type Trial } from "@loadbearing/model";
 import type { Finding } from "./finding.ts";
 import type { Hunt } from "./hunt.ts";
 import type { Quarry } from "./quarry.ts";
-import { quoteFailures, whyUnjudged } from "./wording.ts";
-
-const TRY_FLAKY = "If the test fails only sometimes, add --flaky.";
+import { quoteFailures, TRY_FLAKY, whyUnjudged } from "./wording.ts";
 
 export function atGoodEndToo(hunt: Hunt, quarry: Quarry, decisive: number[]): Finding {
   const { good } = hunt.timeline;

@@ -6,7 +6,7 @@ import type { Hunt } from "./hunt.ts";
 import { Quarry } from "./quarry.ts";
 import { nextMove } from "./search/exact.ts";
 import { isSameAsLogged, readUsersLog, unitsOfLog } from "./user-log.ts";
-import { quoteFailures, whyUnjudged } from "./wording.ts";
+import { quoteFailures, TEST_OF_THE_FIX, TRY_FLAKY, whyUnjudged } from "./wording.ts";
 
 const MOST_CHASED = 200;
 /** Under `--flaky`. A failure of one run in twenty shows within so many, 19 times out of 20. */
@@ -112,7 +112,7 @@ async function refuseIfNotAsClaimed(
   shown: Failure[],
   logged: Failure[] | undefined,
 ): Promise<void> {
-  const { expect = [], log, flaky } = hunt.options;
+  const { expect = [], log, flaky, findFix } = hunt.options;
   const end = `The bad end, ${hunt.timeline.bad.name},`;
   const decisive = trials.map(({ number }) => number);
   const unusable = trials.find(({ outcome }) => outcome.status === "unusable");
@@ -149,11 +149,9 @@ async function refuseIfNotAsClaimed(
         : `${end} does not fail with ${asked}.`,
     logged === undefined ? "" : "See that the check has the options and the compiler of that build.",
     all.length === 0 && hunt.timeline.bad.name === "HEAD" ? "Uncommitted work is no part of HEAD." : "",
-    !ranTests
-      ? ""
-      : flaky
-        ? `The test ran ${MOST_RUNS_AT_BAD_END} times.`
-        : "If the test fails only sometimes, add --flaky.",
+    ranTests && findFix ? TEST_OF_THE_FIX : "",
+    ranTests && flaky ? `The test ran ${MOST_RUNS_AT_BAD_END} times.` : "",
+    ranTests && !flaky ? TRY_FLAKY : "",
   ];
   throw new Halt("no-regression", sentences.filter(Boolean).join(" "), decisive);
 }

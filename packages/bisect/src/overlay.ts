@@ -1,4 +1,4 @@
-import { type BisectQuestion, UsageError } from "@loadbearing/model";
+import { type BisectQuestion, list, UsageError } from "@loadbearing/model";
 import { loadCarry } from "@loadbearing/patch";
 import { globMatcher, type Revision, type TreeEntry, type Workspace } from "@loadbearing/workspace";
 import type { BisectOptions } from "./options.ts";
@@ -21,7 +21,7 @@ export async function openOverlay(workspace: Workspace, timeline: Timeline, opti
       carry: await loadCarry(workspace, [name], { signal: options.signal }),
     })),
   );
-  const kept = await keptFiles(workspace, timeline, options.keep ?? []);
+  const kept = await keptFiles(workspace, timeline, options);
   return remembered(async (id) => {
     const original = await timeline.revisionOf(id);
     let { tree } = original;
@@ -35,15 +35,24 @@ export async function openOverlay(workspace: Workspace, timeline: Timeline, opti
   });
 }
 
-async function keptFiles(workspace: Workspace, timeline: Timeline, globs: readonly string[]): Promise<TreeEntry[]> {
-  if (globs.length === 0) return [];
-  const files = await workspace.trees.list((await timeline.revisionOf(timeline.bad.id)).tree);
-  return globs.flatMap((glob) => {
+async function keptFiles(workspace: Workspace, timeline: Timeline, options: BisectOptions): Promise<TreeEntry[]> {
+  const { keep = [], findFix } = options;
+  if (keep.length === 0) return [];
+  // A test that came with a fix is only at the new end.
+  const ends = findFix && timeline.good !== undefined ? [timeline.bad, timeline.good] : [timeline.bad];
+  const lists = await Promise.all(
+    ends.map(async ({ id }) => workspace.trees.list((await timeline.revisionOf(id)).tree)),
+  );
+  return keep.flatMap((glob) => {
     const matches = globMatcher([glob]);
-    const found = files.filter(({ path }) => matches(path));
-    if (found.length > 0) return found;
+    const found = lists.map((files) => files.filter(({ path }) => matches(path))).find(({ length }) => length > 0);
+    if (found !== undefined) return found;
+    const names = list(
+      ends.map(({ name }) => name),
+      "or",
+    );
     throw new UsageError(
-      `--keep '${glob}' matches no file of ${timeline.bad.name}. For a file that git doesn't hold, use --input.`,
+      `--keep '${glob}' matches no file of ${names}. For a file that git doesn't hold, use --input.`,
     );
   });
 }

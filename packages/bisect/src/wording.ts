@@ -1,6 +1,10 @@
 import { describeFailure } from "@loadbearing/diagnostics";
 import { count, type Failure, type Trial } from "@loadbearing/model";
 
+export const TRY_FLAKY = "If the test fails only sometimes, add --flaky.";
+export const TEST_OF_THE_FIX =
+  "If the test came with the fix, bring it back: a new file with --keep, and a changed one with --carry and a patch of that file.";
+
 const LONGEST_QUOTE = 200;
 
 /** The first failure, in quotes, and how many more there are. */
