@@ -57,6 +57,17 @@ describe("a side branch", () => {
   });
 });
 
+test("a maintenance release with the same change, merged later, is not called the last good one", async () => {
+  const project = history([
+    { tag: "v1.0" },
+    { files: BUG },
+    { parents: [0], files: BUG, tag: "v0.9.1" },
+    { parents: [1, 2], tag: "v1.1" },
+  ]);
+  const { blamed, result } = await project.bisect("--good", "v1.0", "--first-parent", ...SCRIPT);
+  expect([blamed, result.culprits[0].previousRelease]).toEqual([[1], "v1.0"]);
+});
+
 describe("a good tag that is no ancestor", () => {
   const branched = (bugAt: number) =>
     history(

@@ -43,6 +43,12 @@ async function releasesAround(
   const having = await history.taggedAfter(id, releases);
   // A tag on the searched line is the one that the user means, though one on another branch may be older.
   const first = having.find((other) => hunt.widest.nodeOf(other) !== undefined) ?? having[0];
-  const earlier = await history.taggedBefore(first ?? hunt.widest.ids.at(-1) ?? id, releases);
-  return { release: nameOf(first), previousRelease: nameOf(earlier.find((other) => !having.includes(other))) };
+  // A maintenance release that was merged later may have the same change as a backport, so this looks along
+  // the line that leads to the first release, then along the culprit's own, and only then at its other ancestors.
+  const mainLine = { tip: first ?? hunt.widest.ids.at(-1) ?? id, without: id, firstParent: true };
+  const earlier = await Promise.all(
+    [mainLine, { tip: id, firstParent: true }, { tip: id }].map((range) => history.taggedIn(range, releases)),
+  );
+  const previous = earlier.flat().find((other) => !having.includes(other));
+  return { release: nameOf(first), previousRelease: nameOf(previous) };
 }

@@ -56,10 +56,10 @@ export class History {
     return [commit, ...(await this.#git.lines(walked))].filter((id) => tags.has(id));
   }
 
-  /** The tagged commits that this one has, newest first. */
-  async taggedBefore(commit: string, tags: ReadonlyMap<string, string>): Promise<string[]> {
+  /** The tagged commits of a range, newest first. */
+  async taggedIn(range: CommitRange, tags: ReadonlyMap<string, string>): Promise<string[]> {
     if (tags.size === 0) return [];
-    return (await this.#git.lines(["rev-list", "--date-order", commit])).filter((id) => tags.has(id));
+    return (await this.#git.lines(["rev-list", "--date-order", ...walk(range)])).filter((id) => tags.has(id));
   }
 
   /** The commits that change any of these pathspecs; none where a partial clone cannot say. */
