@@ -188,6 +188,7 @@ test("an interrupted search says what is left, and goes on from the cache", asyn
 
 test.each([
   [["--good", "HEAD", "--bad", "good"], "--find-fix"],
+  [[...GOOD, "--good", "HEAD~1"], "Give only one"],
   [["good", "HEAD"], "--good and --bad"],
   [["--tags", "nothing*"], "No tag matches"],
   [[...GOOD, "--keep", "nothing"], "matches no file"],

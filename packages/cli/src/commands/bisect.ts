@@ -1,8 +1,14 @@
 import type { BisectOptions } from "@loadbearing/api";
 import { UsageError } from "@loadbearing/model";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { runJob } from "../job.ts";
 import { addCheckOptions, addExamples, repeated } from "../options.ts";
+
+/** git takes several good ends, so a second one must not replace the first in silence. */
+function once(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError(`It was already given as '${earlier}'. Give only one.`);
+  return value;
+}
 
 export function registerBisect(program: Command): void {
   const command = program
@@ -11,15 +17,15 @@ export function registerBisect(program: Command): void {
     .usage("[options] [-- CMD...]")
     .argument("[CMD...]", "in place of a check: a command that exits as `git bisect run` expects")
     .optionsGroup("Where to search:")
-    .option("--bad <rev>", "the end that fails (default: HEAD)")
-    .option("--good <rev>", "the end that passes (default: search back through the tags)")
+    .option("--bad <rev>", "the end that fails (default: HEAD)", once)
+    .option("--good <rev>", "the end that passes (default: search back through the tags)", once)
     .option("--releases <file...>", "source tarballs, oldest first, in place of a repository")
     .option("--tags <glob>", "test only the tags that match")
     .option("--first-parent", "blame a merge, and don't look inside its branch")
     .option("--find-fix", "--bad is the old end: find what mended it")
     .optionsGroup("What to chase (default: every failure of the bad end):")
     .option("--expect <text>", "the failures that match this text (repeats)", repeated)
-    .option("--log <file>", "the failures in this build log, which spares a whole build")
+    .option("--log <file>", "the failures in this build log, which spares a whole build", once)
     .option("--flaky", "the test fails only sometimes")
     .option("--confidence <p>", "where a --flaky search stops (default: 0.95)", Number)
     .optionsGroup("Each commit:")
