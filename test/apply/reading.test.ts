@@ -143,6 +143,8 @@ test.each([
   ['is an HTML page ("Sign in")', `<!DOCTYPE html>\n<title>Sign in</title><pre>\n${HEADER}${whole}</pre>`],
   ['has no diff, only 2 lines of text that begins "Looks good."', "Looks good.\n- one thing\n"],
   ["is a diff in the old form", "1c1\n< a\n---\n> b\n"],
+  ["is a diff in the old form", `${HEADER}${whole}diff a/one b/one\n1c1\n< 1\n---\n> 2\n`],
+  ["that the diff does not hold", `${HEADER}${whole}File a/one is a regular file while file b/one is a directory\n`],
   ["no file is named above it", whole],
   ["has come apart from its `diff --git` line", `${HEADER}${whole}new file mode 100755\n`],
   ["combined diff of a merge", "diff --cc f\n"],

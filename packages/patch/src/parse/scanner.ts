@@ -7,7 +7,15 @@ import { CONTEXT_HUNK, readContextHunk } from "./context.ts";
 import { type FileHeader, GIT_FIELD, readBinaryNotice, readGitHeader, readNamePair } from "./file-header.ts";
 import { Margin, strangeMarginAt } from "./margin.ts";
 import { endOfMessage, isNewestFirst, startsCommit } from "./messages.ts";
-import { FENCE, HUNK_HEADER, isEllipsis, readsAsProse, startsNamePair } from "./syntax.ts";
+import {
+  CHANGE_NOT_SHOWN,
+  FENCE,
+  HUNK_HEADER,
+  isEllipsis,
+  readsAsProse,
+  startsNamePair,
+  startsOldFormHunk,
+} from "./syntax.ts";
 import { readUnifiedHunk } from "./unified.ts";
 
 export interface Origin {
@@ -90,6 +98,10 @@ class Scanner {
       );
     } else if (/^Submodule \S.* [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}/.test(line)) {
       throw this.#error(at, "only sums up a submodule's change. Make the diff again with --submodule=short.");
+    } else if (CHANGE_NOT_SHOWN.test(line)) {
+      throw this.#error(at, "tells of a change that the diff does not hold. Make it again with: git diff --binary");
+    } else if (startsOldFormHunk(margin, at)) {
+      throw this.#error(at, "is a diff in the old form, with no context. Make it again with `git diff` or `diff -u`.");
     } else if (line.startsWith("diff --git ")) {
       // Pasting often trims the first line's indentation alone.
       const below = new Margin(this.#lines, at + 1);

@@ -6,6 +6,10 @@ export const HUNK_HEADER = /^@@(?: *-(\d{1,9})(?:,(\d{1,9}))? +\+(\d{1,9})(?:,(\
 
 export const FENCE = /^(`{3,}|~{3,})[ \t]*([^\s`]*)/;
 
+/** What `diff -r` says where a file became a folder, and Subversion of a binary file. */
+export const CHANGE_NOT_SHOWN =
+  /^(?:File \S.{0,999} is an? [a-z ]{1,30} while file \S|Cannot display: file marked as a binary type)/;
+
 const DOTS = String.raw`(?:\.{3,6}|\. \. \.|\xe2\x80\xa6)`;
 const MARK = String.raw`(?:${DOTS}|[[(<] ?(?:${DOTS}|snip(?:ped)?|truncated) ?[\])>])`;
 const ELLIPSIS = new RegExp(String.raw`^[ \t]*(?:(?://|#|/\*) ?)?${MARK}(?: [^;{}]{0,80})?\r?\n?$`, "i");
@@ -23,4 +27,9 @@ export function readsAsProse(line: Bytes): boolean {
 /** Whether `---` and `+++` lines begin here. */
 export function startsNamePair(margin: Margin, at: number): boolean {
   return margin.line(at)?.startsWith("--- ") === true && margin.line(at + 1)?.startsWith("+++ ") === true;
+}
+
+/** Whether a hunk of plain `diff`, such as `3c3`, begins here. */
+export function startsOldFormHunk(margin: Margin, at: number): boolean {
+  return /^\d+(,\d+)?[acd]\d+(,\d+)?$/.test(margin.line(at) ?? "") && /^[<>]/.test(margin.line(at + 1) ?? "");
 }

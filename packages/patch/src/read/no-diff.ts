@@ -1,13 +1,10 @@
 import { count, UsageError } from "@loadbearing/model";
 import { type Bytes, showLine } from "../bytes.ts";
 
-const AGAIN = "Make it again with `git diff` or `diff -u`.";
-
 /** What else people hand over for a patch, and what to do about each. */
 const LOOKALIKES: [RegExp, string][] = [
   [/^(PK\x03\x04|\xfd7zXZ|BZh\d|\x28\xb5\x2f\xfd|.{257}ustar)/s, "is an archive. Unpack it, and name the patch in it."], // oxlint-disable-line no-control-regex
   [/\0/, "is binary data, or UTF-16 with no byte order mark. Name a patch, saved as UTF-8."], // oxlint-disable-line no-control-regex
-  [/^\d+(,\d+)?[acd]\d+(,\d+)?\r?\n[<>]/m, `is a diff in the old form, with no context. ${AGAIN}`],
   [/^ \d+ files? changed/m, "has a summary of changed files, but no diff. Make it again with -p."],
   [/^version https:\/\/git-lfs/, "is a Git LFS pointer. Get the patch itself with: git lfs pull"],
   [/^\s{0,9}(\{\s*"|\[\s*\{)/, "is JSON, not a patch. Save the diff itself."],
