@@ -85,6 +85,7 @@ test("nothing is written for a refused patch, or over what is there", async () =
   for (const [message, ...args] of [
     ["leaves the tree", bad, "--out", join(folder, "new"), "--patch-out", join(folder, "new.patch")],
     ["is not empty", good, "--out", folder],
+    ["There is no folder", good, "--patch-out", join(good, "sub", "new.patch")],
     ["names the patch itself", good, "--patch-out", good],
   ]) {
     expect(await loadbearing(project.dir, ["apply", ...args])).toMatchObject({

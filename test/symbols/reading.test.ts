@@ -110,6 +110,7 @@ describe("list", () => {
     ["echo '# libx.la - a libtool library file' >bad", "files that are under .libs/"],
     ["gzip <lib.a >bad", "bad is a compressed file"],
     ["head -c 99 /dev/zero >bad", "bad is not an archive or an object"],
+    ["ln -sf nowhere bad", "bad is a symbolic link that leads to no file"],
     ["rm bad", "There is no file bad."],
   ])("after `%s`, it says what the file is", async (script, message) => {
     sh(dir, script);

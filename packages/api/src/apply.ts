@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { isFolder } from "@loadbearing/exec";
 import { type ApplyResult, type ChangeOptions, type CommonOptions, messageOf, UsageError } from "@loadbearing/model";
 import { applyChange, diffTrees, exportTree } from "@loadbearing/patch";
 import { claimOutFolder } from "./out-folder.ts";
@@ -36,7 +37,7 @@ export function apply(options: ApplyOptions): Promise<ApplyResult> {
 }
 
 function checkPatchOut(path: string, input: string): void {
-  if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(dirname(path))) {
     throw new UsageError(`There is no folder ${dirname(path)} for --patch-out. Make it, or name another file.`);
   }
   if (!existsSync(path) || !existsSync(input)) return;

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { isFolder } from "@loadbearing/exec";
 import { type Check, type CommonOptions, InterruptedError, type Result, UsageError } from "@loadbearing/model";
 import {
   inputsThatAreNoWork,
@@ -16,7 +17,7 @@ import { type ReportFiles, reportPaths } from "./evidence/files.ts";
 /** The real path of the folder that a job starts in. */
 export function startFolder(options: CommonOptions): string {
   const path = resolve(options.cwd ?? ".");
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new UsageError(`There is no folder ${path}.`);
+  if (!isFolder(path)) throw new UsageError(`There is no folder ${path}.`);
   return realpathSync(path);
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Archiver, ArchiverError, type BinaryFile, copyArchive } from "@loadbearing/binary";
 import { type LinkInput, linkInputs } from "@loadbearing/build";
@@ -17,7 +17,7 @@ export interface Slot {
 }
 
 export function isSameFile(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  const [first, second] = [a, b].map((path) => (existsSync(path) ? statSync(path, { bigint: true }) : undefined));
   return first !== undefined && first.dev === second?.dev && first.ino === second.ino;
 }
 
