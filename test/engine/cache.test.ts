@@ -51,6 +51,18 @@ test.each([
   expect(key()).not.toBe(before);
 });
 
+test("an outcome from before a submodule was checked out is not reused after", async () => {
+  const project = repo({ a: "" });
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", repo({ "lib.c": "" }).dir, "lib");
+  project.commit({});
+  const clone = tempDir();
+  project.git("clone", ".", clone);
+  const verdict = async () => (await loadbearingJson(clone, ["check", "--test", "test -e lib/lib.c"])).result.verdict;
+  expect(await verdict()).not.toBe("pass");
+  project.git("-C", clone, "-c", "protocol.file.allow=always", "submodule", "update", "--init");
+  expect(await verdict()).toBe("pass");
+});
+
 test("a timeout holds only for its limit", async () => {
   const { run } = withOwnCache();
   const verdictAt = async (limit) => (await run(["check", "--test", "sleep 0.6", "--timeout", limit])).verdict;

@@ -2,7 +2,6 @@ import { setMaxListeners } from "node:events";
 import { newLogFolder } from "@loadbearing/exec";
 import {
   type Check,
-  type CheckOptions,
   type Evidence,
   throwIfInterrupted,
   type Trial,
@@ -11,38 +10,14 @@ import {
 } from "@loadbearing/model";
 import type { Revision, Workspace } from "@loadbearing/workspace";
 import pLimit, { type LimitFunction } from "p-limit";
-import { attempt, faultOf, unusable } from "./attempt.ts";
 import { cacheLimit, trimCacheIfDue } from "./cache/housekeeping.ts";
 import { readRecord, writeRecord } from "./cache/records.ts";
-import { entryPath, recallTrial, rememberTrial } from "./cache/trial-cache.ts";
-import { runWholeCheck } from "./probe.ts";
+import { entryPath } from "./cache/trial-cache.ts";
+import { type LabOptions, obtain, type TrialRequest } from "./obtain.ts";
 import { summariseReuse } from "./reuse/summary.ts";
 import { UsersBuild } from "./reuse/users-build.ts";
 import { Rig } from "./rig.ts";
-import { runUnits } from "./units/probe.ts";
 import type { Scratch } from "./scratch/scratch.ts";
-
-export interface TrialRequest {
-  check: Check;
-  revision: Revision;
-  /** What was varied, such as "without the change". */
-  label: string;
-  /** `warm` allows a warm build, and takes a cold one where that is at hand or needed. */
-  basis: "cold" | "warm";
-  /** How many times to run the test step. */
-  repeat?: number;
-  /** Requests that differ only in this are separate trials, as a flaky test needs. */
-  sample?: number;
-  /** Compile only these sources, from the root, for every target that has them. Cold then means a fresh configure. */
-  units?: string[];
-  /** Files whose `imprints` to take if the trial passes and is built as a verdict's own are. A cached one may lack them. */
-  imprint?: string[];
-}
-
-export interface LabOptions extends CheckOptions {
-  /** The real path of an empty folder in which to run the job's one trial, and to leave its tree and build. */
-  outDir?: string;
-}
 
 /** Runs trials for one job: each at most once, `jobs` at a time, from the cache where it can. */
 export class Lab {
@@ -85,7 +60,8 @@ export class Lab {
     const known = this.#asked.get(nameFor("cold")) ?? this.#asked.get(nameFor(request.basis));
     if (known !== undefined) return known;
     const trial = this.#queue(async () => {
-      const done = await this.#obtain(request);
+      const found = await obtain(this, this.#rig(check), request, ++this.#numbered);
+      const done = this.checks.length > 1 ? namingItsCheck(found) : found;
       if (done.basis === "cold") this.#asked.set(nameFor("cold"), Promise.resolve(done));
       this.trials.push(done);
       this.options.onProgress?.({ type: "trial", trial: done });
@@ -201,85 +177,6 @@ export class Lab {
       });
     this.#rigs.set(check, rig);
     return rig;
-  }
-
-  async #obtain(request: TrialRequest): Promise<Trial> {
-    const { check, revision, label } = request;
-    const identity = {
-      number: ++this.#numbered,
-      label,
-      check: check.name,
-      tree: revision.tree,
-      commit: revision.commit,
-    };
-    let trial: Trial;
-    try {
-      trial = await this.#recallOrRun(request, identity);
-    } catch (error) {
-      const fault = faultOf(error);
-      if (fault === undefined || !(error instanceof Error)) throw error;
-      trial = { ...identity, ...unusable(fault, error.message), basis: request.basis, cached: false, seconds: 0 };
-    }
-    return this.checks.length > 1 ? namingItsCheck(trial) : trial;
-  }
-
-  async #recallOrRun(
-    request: TrialRequest,
-    identity: Pick<Trial, "number" | "label" | "check" | "tree" | "commit">,
-  ): Promise<Trial> {
-    const { check, revision, label, units, repeat = 1, sample = 0 } = request;
-    const rig = this.#rig(check);
-    const { setup, whole, reused } = await rig.conditions();
-    const seenCommit = revision.commit === undefined ? undefined : await this.workspace.describe(revision.commit);
-    const questionFor = (basis: string): unknown => [
-      whole,
-      revision.tree,
-      seenCommit,
-      repeat,
-      sample,
-      basis === "warm" ? (reused ?? basis) : basis,
-      request.units,
-    ];
-    const mustRun = this.options.cache === false || this.options.outDir !== undefined;
-    for (const basis of mustRun ? [] : new Set(["cold", request.basis])) {
-      const recalled = await recallTrial(questionFor(basis), check.timeout);
-      if (recalled !== undefined) return { ...recalled, ...identity, cached: true };
-    }
-
-    const started = performance.now();
-    const announce = (step: "checkout" | "configure" | "build" | "test"): void =>
-      this.options.onProgress?.({ type: "step", trial: identity.number, label, step });
-    announce("checkout");
-    const trial = await rig.lend(async (scratch): Promise<Trial> => {
-      const plan = {
-        scratch,
-        revision,
-        setup,
-        announce,
-        // Only a configure step is known to bring a used folder up to date without building in it.
-        basis: units !== undefined && check.configure === undefined ? ("cold" as const) : request.basis,
-        isRerun: sample > 0,
-        logDir: this.newLogDir(),
-      };
-      const imprint = (): string[] | undefined =>
-        // A reused object holds the user's paths, so its bytes cannot be compared with those of a compiled one.
-        scratch.basis === "cold" || (this.confirm === "warm" && reused === undefined) ? request.imprint : [];
-      const seen = await attempt({
-        ...plan,
-        probe: (context) =>
-          units === undefined ? runWholeCheck(context, repeat, imprint()) : runUnits(context, units, this.options.jobs),
-      });
-      return {
-        ...identity,
-        ...seen,
-        objects: await scratch.reuse?.counts(),
-        basis: scratch.basis,
-        cached: false,
-        seconds: (performance.now() - started) / 1000,
-      };
-    });
-    await rememberTrial(questionFor(trial.basis), trial, check.timeout);
-    return trial;
   }
 }
 

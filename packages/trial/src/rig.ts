@@ -54,7 +54,7 @@ export class Rig {
   }
 
   async #survey(check: Check): Promise<Conditions> {
-    const { root } = this.#settings.workspace;
+    const { root, user } = this.#settings.workspace;
     const inputs = stateOfInputs(check.inputs, root);
     // This also shows, before any build, whether each launcher works and can see the scratch folder.
     const ask = (names: string[], step: "build" | "test"): Promise<Tool[]> =>
@@ -73,6 +73,8 @@ export class Rig {
       inputs,
       installed,
       check.buildDir,
+      // A submodule that the user has not fetched stays empty in the scratch tree.
+      user?.objectStores,
     ]);
     const { failOn, passOn, testReports, casePattern, bisectCodes } = check;
     const testing = [

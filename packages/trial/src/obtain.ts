@@ -1,0 +1,110 @@
+import { newLogFolder } from "@loadbearing/exec";
+import { type Check, type CheckOptions, messageOf, type StepName, type Trial } from "@loadbearing/model";
+import type { Revision, Workspace } from "@loadbearing/workspace";
+import { attempt, faultOf, unusable } from "./attempt.ts";
+import { recallTrial, rememberTrial } from "./cache/trial-cache.ts";
+import { type Observation, type ProbeContext, runWholeCheck } from "./probe.ts";
+import type { Rig } from "./rig.ts";
+import { runUnits } from "./units/probe.ts";
+
+export interface TrialRequest {
+  check: Check;
+  revision: Revision;
+  /** What was varied, such as "without the change". */
+  label: string;
+  /** `warm` allows a warm build, and takes a cold one where that is at hand or needed. */
+  basis: "cold" | "warm";
+  /** How many times to run the test step. */
+  repeat?: number;
+  /** Requests that differ only in this are separate trials, as a flaky test needs. */
+  sample?: number;
+  /** Compile only these sources, from the root, for every target that has them. Cold then means a fresh configure. */
+  units?: string[];
+  /** Files whose `imprints` to take if the trial passes and is built as a verdict's own are. A cached one may lack them. */
+  imprint?: string[];
+}
+
+export interface LabOptions extends CheckOptions {
+  /** The real path of an empty folder in which to run the job's one trial, and to leave its tree and build. */
+  outDir?: string;
+}
+
+interface Job {
+  workspace: Workspace;
+  options: LabOptions;
+  confirm: "cold" | "warm";
+}
+
+type Identity = Pick<Trial, "number" | "label" | "check" | "tree" | "commit">;
+
+/** One trial: from the cache if it is there, else run and stored. */
+export async function obtain(job: Job, rig: Rig, request: TrialRequest, number: number): Promise<Trial> {
+  const { check, revision, label } = request;
+  const identity = { number, label, check: check.name, tree: revision.tree, commit: revision.commit };
+  try {
+    const questionFor = await cacheQuestion(job, rig, request);
+    const mustRun = job.options.cache === false || job.options.outDir !== undefined;
+    for (const basis of mustRun ? [] : new Set(["cold", request.basis])) {
+      const recalled = await recallTrial(questionFor(basis), check.timeout);
+      if (recalled !== undefined) return { ...recalled, ...identity, cached: true };
+    }
+    const trial = await run(job, rig, request, identity);
+    await rememberTrial(questionFor(trial.basis), trial, check.timeout);
+    return trial;
+  } catch (error) {
+    const fault = faultOf(error);
+    if (fault === undefined) throw error;
+    return { ...identity, ...unusable(fault, messageOf(error)), basis: request.basis, cached: false, seconds: 0 };
+  }
+}
+
+/** All that decides the outcome, for a build of either basis. */
+async function cacheQuestion({ workspace }: Job, rig: Rig, request: TrialRequest): Promise<(basis: string) => unknown> {
+  const { revision, units, repeat = 1, sample = 0 } = request;
+  const { whole, reused } = await rig.conditions();
+  const seenCommit = revision.commit === undefined ? undefined : await workspace.describe(revision.commit);
+  return (basis) => [
+    whole,
+    revision.tree,
+    seenCommit,
+    repeat,
+    sample,
+    basis === "warm" ? (reused ?? basis) : basis,
+    units,
+  ];
+}
+
+async function run({ options, confirm }: Job, rig: Rig, request: TrialRequest, identity: Identity): Promise<Trial> {
+  const { check, revision, label, units, repeat = 1, sample = 0 } = request;
+  const { setup, reused } = await rig.conditions();
+  const started = performance.now();
+  const announce = (step: StepName | "checkout"): void =>
+    options.onProgress?.({ type: "step", trial: identity.number, label, step });
+  const probe = (context: ProbeContext): Promise<Observation> => {
+    if (units !== undefined) return runUnits(context, units, options.jobs);
+    // A reused object holds the user's paths, so its bytes cannot be compared with those of a compiled one.
+    const isComparable = context.scratch.basis === "cold" || (confirm === "warm" && reused === undefined);
+    return runWholeCheck(context, repeat, isComparable ? request.imprint : []);
+  };
+  // Only a configure step is known to bring a used folder up to date without building in it.
+  const basis = units !== undefined && check.configure === undefined ? "cold" : request.basis;
+
+  announce("checkout");
+  return rig.lend(async (scratch) => ({
+    ...identity,
+    ...(await attempt({
+      scratch,
+      revision,
+      setup,
+      announce,
+      basis,
+      probe,
+      isRerun: sample > 0,
+      logDir: newLogFolder(),
+    })),
+    objects: await scratch.reuse?.counts(),
+    basis: scratch.basis,
+    cached: false,
+    seconds: (performance.now() - started) / 1000,
+  }));
+}
