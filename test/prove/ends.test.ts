@@ -142,6 +142,23 @@ test("an allowed failure that hides the tests proves nothing about them", async 
   expect((await project.prove([...args, "--carry", other])).parts).toEqual({ a: "load-bearing" });
 });
 
+test("--ignore-whitespace holds for a carried patch too", async () => {
+  const project = change({ a: "off\n", b: "x  y\noff\n" }, { a: "on\n" });
+  const patch = "--- a/b\n+++ b/b\n@@ -1,2 +1,2 @@\n x y\n-off\n+on\n";
+  const args = ["--test", `${on("a")} && ${on("b")}`, "--carry", join(tempDir({ "b.patch": patch }), "b.patch")];
+  expect((await project.prove(args)).status).toBe(2);
+  expect((await project.prove([...args, "--ignore-whitespace"])).parts).toEqual({ a: "load-bearing" });
+});
+
+test("a script that only the change has is no red, and the result says to keep it", async () => {
+  const script = 'process.exitCode = require("fs").readFileSync("a", "utf8") === "on\\n" ? 0 : 1;\n';
+  const project = change({ a: "off\n" }, { a: "on\n", "repro.cjs": script });
+  const { result } = await project.prove(["--test", "node repro.cjs"]);
+  expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("--keep /repro.cjs") });
+  const { parts } = await project.prove(["--test", "node repro.cjs", "--keep", "/repro.cjs"]);
+  expect(parts).toEqual({ a: "load-bearing", "repro.cjs": "kept" });
+});
+
 test("a failure that the change hides behind an earlier one is not fixed", async () => {
   const project = change(
     { "main.c": "int main(void) { return 1; }\n" },

@@ -8,9 +8,17 @@ export function describeFailure(failure: Failure): string {
   const message = failure.message.replace(/\s+/g, " ").trim();
   if (test !== undefined) {
     // A runner's line often names its case already. A short name may be there by chance.
-    if (test.length >= NAMES_ITSELF && message.includes(test)) return message;
+    const isNamed = test.length >= NAMES_ITSELF ? message.includes(test) : opensWith(message, test);
+    if (isNamed) return message;
     return message === "" ? test : `${test}: ${message}`;
   }
   if (file === undefined) return unit === undefined ? message : `${unit}: ${message}`;
   return `${file}${line === undefined ? "" : `:${line}`}: ${message}`;
+}
+
+/** As in `parse: FAIL` and `[FAILED] parse`. */
+function opensWith(message: string, name: string): boolean {
+  return [message, message.replace(/^\W*(?:fail|err|not ok)\w*\W+/i, "")].some(
+    (text) => text.startsWith(name) && /^(?:$|[:\]]| \W| (?:fail|err))/i.test(text.slice(name.length)),
+  );
 }

@@ -1,7 +1,16 @@
 import type { Failure, Trial } from "@loadbearing/model";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { closingLines, createLogReader, failureKey, matchesText, presence, readJUnit, readLog } from "./index.ts";
+import {
+  closingLines,
+  createLogReader,
+  describeFailure,
+  failureKey,
+  matchesText,
+  presence,
+  readJUnit,
+  readLog,
+} from "./index.ts";
 
 const options = { step: "test", root: "/scratch/slot/tree" } as const;
 
@@ -26,6 +35,15 @@ test("a home-made runner's cases", () => {
   const { cases, failures } = readLog("[Ok] a\n[FAILED] b\n  got 2\n[skip] c\n", { ...options, casePattern });
   expect(cases.map(({ status }) => status)).toEqual(["pass", "fail", "skip"]);
   expect(failures).toMatchObject([{ test: "b", output: "[FAILED] b\n  got 2" }]);
+});
+
+test.each([
+  ["one: FAIL", "one: FAIL"],
+  ["[FAILED] one", "[FAILED] one"],
+  ["one ... FAILED", "one ... FAILED"],
+  ["one is not two", "one: one is not two"],
+])("a case whose message is %j is named once", (message, described) => {
+  expect(describeFailure({ kind: "test", test: "one", message })).toBe(described);
 });
 
 test.each([

@@ -134,6 +134,8 @@ describe("crashes and faults", () => {
     ["bash -c absent-program", "command"],
     ["bash -c ./absent", "command"],
     ["env absent-program", "command"],
+    ["node absent.js", "command"],
+    [`node -e 'require(process.cwd() + "/absent.js")'`, undefined],
     ["make", "command"],
     ["make nope", "command"],
     ["cmake --build nowhere", "command"],

@@ -31,7 +31,9 @@ export async function designExperiment(lab: Lab, choices: ProveChoices): Promise
     throw new UsageError(`The two ends of the change take ${ends} trials. Give --max-trials at least that.`);
 
   const { signal } = lab.options;
-  const carry = await loadCarry(lab.workspace, choices.carry ?? [], { signal });
+  // Not -p, which is right only for the patch that it was given for.
+  const { fuzz, ignoreWhitespace } = choices;
+  const carry = await loadCarry(lab.workspace, choices.carry ?? [], { fuzz, ignoreWhitespace, signal });
   const change = await loadChange(lab.workspace, { ...choices, signal });
   const division = await divideChange(lab.workspace, change, by, choices.keep);
   const moves = await lab.workspace.trees.diff(change.base.tree, change.headTree, { renames: true });

@@ -1,9 +1,10 @@
+import { quote } from "@loadbearing/exec";
 import type { Subset } from "@loadbearing/minimize";
 import { type Failure, InterruptedError, type ProveResult, type Trial, UsageError } from "@loadbearing/model";
 import { diffTrees } from "@loadbearing/patch";
 import type { Lab } from "@loadbearing/trial";
 import { compareCases } from "./ends/cases.ts";
-import { compareEnds } from "./ends/claim.ts";
+import { type Claim, compareEnds } from "./ends/claim.ts";
 import { isNewApi } from "./ends/new-api.ts";
 import { judge, judgeAlone, whyUnusable } from "./ends/verdict.ts";
 import type { Experiment } from "./experiment.ts";
@@ -102,4 +103,20 @@ async function judgeEnds(lab: Lab, experiment: Experiment, specimens: Specimens,
     });
   }
   Object.assign(progress, judgement);
+  const script = judgement.verdict === "inconclusive" ? addedScript(claims, experiment) : undefined;
+  if (script !== undefined) progress.reason = whyToKeep(script);
+}
+
+/** A file that the change adds, and for want of which the check could not run without the change. */
+function addedScript(claims: readonly Claim[], { tried }: Experiment): string | undefined {
+  const complaints = claims.flatMap(({ without: { outcome }, with: after }) =>
+    outcome.status === "unusable" && outcome.fault === "command" && after.outcome.status === "pass"
+      ? outcome.reason.split(/[\s:'"]+/).map((word) => word.replace(/^\.\//, ""))
+      : [],
+  );
+  return tried.list.find(({ kind, file }) => kind === "added" && complaints.includes(file))?.file;
+}
+
+function whyToKeep(script: string): string {
+  return `The check cannot run without ${script}, which the change adds, and a missing program is no failure. If it is the test, keep it on both sides: --keep ${quote(`/${script}`)}`;
 }
