@@ -17,6 +17,12 @@ describe("a command after --", () => {
     expect((await own.bisect(...GOOD, "--", "./repro.sh")).blamed).toEqual([3]);
   });
 
+  test("may name its script by an absolute path in the checkout, and that runs in the scratch tree", async () => {
+    const own = straight(4, { 2: BUG });
+    own.write({ "repro.sh": '#!/bin/sh\ntest ! -e "$(dirname "$0")/bug"\n' });
+    expect((await own.bisect(...GOOD, "--", join(own.dir, "repro.sh"))).blamed).toEqual([2]);
+  });
+
   test("gets no old output of its own from the checkout", async () => {
     const own = straight(4, {});
     own.write({ "out.txt": "3\n" });

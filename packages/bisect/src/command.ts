@@ -17,6 +17,8 @@ export async function commandAsTest(
   const { root, cwd } = workspace;
   // It runs in the root, as under git. A file that is only in the folder where it was typed is still found.
   const words = argv.map((word) => {
+    // Under git, a path in the checkout is one in the commit under test.
+    if (word.startsWith(`${root}/`) && existsSync(word)) return `./${relative(root, word)}`;
     const isOnlyHere =
       !existsSync(resolve(root, word)) && statSync(resolve(cwd, word), { throwIfNoEntry: false })?.isFile();
     return isOnlyHere ? `./${relative(root, resolve(cwd, word))}` : word;
