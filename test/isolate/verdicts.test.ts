@@ -96,6 +96,16 @@ test("a makefile that make cannot read breaks the build", async () => {
   expect([status, result.verdict, result.files[0].verdict]).toEqual([1, "fails-with", "breaks"]);
 });
 
+test("a source that the makefile lists by its object is needed, and one that is not there breaks the build", async () => {
+  const listing = (objects: string) => ({ Makefile: `app: src/main.o ${objects}\n\t$(CC) -o $@ $^\n` });
+  const added = await isolate(listing(""), { ...listing("src/new.o"), "src/new.c": "int n;\n" });
+  expect(verdicts(added.result)).toEqual({ Makefile: "changes-output", "src/new.c": "load-bearing" });
+  const forgotten = await isolate(listing(""), listing("src/new.o"));
+  expect([forgotten.result.verdict, verdicts(forgotten.result)]).toEqual(["fails-with", { Makefile: "breaks" }]);
+  const deleted = await isolate({ ...listing("src/old.o"), "src/old.c": "int o;\n" }, { "src/old.c": null });
+  expect([deleted.result.verdict, verdicts(deleted.result)]).toEqual(["fails-with", { "src/old.c": "breaks" }]);
+});
+
 test("a compiled-out hunk, a header behind a dead #include and another step's input are each said to be so", async () => {
   const source = (n: number) => `#ifdef OTHER\n#include "dead.h"\nint x = ${n};\n#endif\nint a;\n`;
   const { status, result } = await isolate(

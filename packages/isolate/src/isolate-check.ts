@@ -6,6 +6,7 @@ import { Budget } from "./compare/budget.ts";
 import { compare, type Comparison } from "./compare/compare.ts";
 import { areNone } from "./compare/configuration.ts";
 import { Head } from "./compare/head.ts";
+import { failIfOnlyOneMisses } from "./compare/unmade.ts";
 import { compiledOutHunks } from "./compiled-out.ts";
 import { isCFamily } from "./paths.ts";
 import { Readers } from "./readers.ts";
@@ -27,6 +28,7 @@ export async function isolateCheck(stage: Stage, subject: Subject): Promise<Isol
   const head = await Head.survey(await stage.configure(change.headTree, "with the change"), paths);
   const base = await stage.configure(change.base.tree, "without the change");
   await head.configurationOf(base);
+  failIfOnlyOneMisses(head.site, base);
   await refuseWhatCannotBeJudged(head, base, paths);
 
   const budget = new Budget(subject.maxUnits);

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { generatorsOf } from "@loadbearing/build";
-import { fromRoot } from "@loadbearing/trial";
 import { Includes } from "../reach/includes.ts";
 import { namesInOtherCompiles } from "../reach/other-compiles.ts";
 import type { Site } from "../stage/site.ts";
 import { type Configuration, configurationOf, type Differences, differences } from "./configuration.ts";
+import { failIfChangeIsMissed, failIfOnlyOneMisses } from "./unmade.ts";
 
 /** The tree with the whole change, which every other is compared with. */
 export class Head {
@@ -51,11 +51,8 @@ export class Head {
     const known = this.#configurations.get(site.owner);
     if (known !== undefined) return known;
     await site.stage.enter(site);
-    const lost = site.build?.missing?.find((path) => this.#changed.includes(path));
-    if (lost !== undefined) {
-      const file = fromRoot(site.stage.scratch, lost);
-      site.fail({ kind: "configure", message: `No rule to make target '${file}'`, step: "build" });
-    }
+    failIfChangeIsMissed(site, this.#changed);
+    if (site !== this.site) failIfOnlyOneMisses(site, this.site);
     if (this.#generatesAll) await site.generate(site.units);
     const configuration = await configurationOf(site, this.mayBeRead);
     this.#configurations.set(site, configuration);
