@@ -101,3 +101,24 @@ test("a launcher that fails leaves flags and gates inconclusive", async () => {
     expect([status, result.verdict, result.reason]).toEqual([3, "inconclusive", expect.stringContaining("launcher")]);
   }
 });
+
+test("gates does not call compiled out what a custom command may compile", async () => {
+  const { dir } = repo({
+    Makefile: `all: a.o k.bin\n${rule("a", "")}k.bin: k.cu\n\tsh gpu.sh $<\n`,
+    "a.c": '#include "k.h"\n#ifdef HOST\n#endif\n',
+    "k.h": "#define LAUNCH() on_device()\n#ifdef GPU\n#endif\n",
+    "k.cu": '#include "k.h"\n#ifndef GPU\n#endif\nvoid k() { LAUNCH(); }\n',
+  });
+  expect(await ask(dir, "gates", "macro", "GPU")).toMatchObject({
+    status: 3,
+    result: { reason: expect.stringContaining("k.cu"), sites: [{ state: "inconclusive" }, { state: "inconclusive" }] },
+  });
+  expect(await ask(dir, "gates", "uses", "on_device")).toMatchObject({
+    status: 3,
+    result: { verdict: "inconclusive" },
+  });
+  expect(await ask(dir, "gates", "macro", "HOST")).toMatchObject({
+    status: 0,
+    result: { sites: [{ state: "inactive" }] },
+  });
+});

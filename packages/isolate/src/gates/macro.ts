@@ -15,10 +15,16 @@ export async function findGates(question: Question, name: string): Promise<Gates
         .map((directive) => ({ path, ...directive })),
     );
     const branches = await survey.branchesOf([...new Set(gates.map(({ path }) => path))]);
+    const stateAt = (path: string, branch: number): SiteState => {
+      const state = stateOf(branches.takenIn(path).map((taken) => taken.has(branch)));
+      if (state === "active" || state === "mixed" || survey.unseenReaderOf(path) === undefined) return state;
+      survey.doubtUnseen(path);
+      return "inconclusive";
+    };
     const sites = gates.map(({ path, line, opens = 0, keyword, rest }): GateSite => ({
       file: survey.nameOf(path),
       line,
-      state: stateOf(branches.takenIn(path).map((taken) => taken.has(opens))),
+      state: stateAt(path, opens),
       text: `#${keyword} ${rest.replaceAll(/\s+/g, " ")}`,
     }));
     return { ...survey.findings(), sites };

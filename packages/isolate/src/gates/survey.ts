@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Unit } from "@loadbearing/build";
 import { count, list, UsageError } from "@loadbearing/model";
 import { fromRoot } from "@loadbearing/trial";
@@ -7,6 +7,7 @@ import { isCFamily, isFile, isUnder, memo } from "../paths.ts";
 import { type Branches, branchesTaken, outlineOfFile } from "../preprocessor/branches.ts";
 import type { Outline } from "../preprocessor/outline.ts";
 import { Includes } from "../reach/includes.ts";
+import { namesInOtherCompiles, sourcesOfOtherCompiles } from "../reach/other-compiles.ts";
 import type { Site } from "../stage/site.ts";
 
 export function refuseNonIdentifiers(names: readonly string[]): void {
@@ -18,17 +19,21 @@ export function refuseNonIdentifiers(names: readonly string[]): void {
 export class Survey {
   readonly site: Site;
   readonly notes: string[] = [];
-  /** Set once the preprocessor has failed to answer for some unit. */
+  /** Set once the preprocessor has failed to answer for some unit, or the answer depends on a custom command. */
   doubt: string | undefined;
   readonly #includes: Includes;
   /** Absolute. */
   readonly #files: string[];
   readonly #outlines = new Map<string, Outline>();
+  readonly #otherSources: Set<string>;
+  readonly #otherNames: Map<string, string>;
 
-  private constructor(site: Site, includes: Includes, files: string[]) {
+  private constructor(site: Site, includes: Includes, files: string[], otherNames: Map<string, string>) {
     this.site = site;
     this.#includes = includes;
     this.#files = files;
+    this.#otherSources = new Set(sourcesOfOtherCompiles(site));
+    this.#otherNames = otherNames;
   }
 
   static async of(site: Site): Promise<Survey> {
@@ -39,7 +44,8 @@ export class Survey {
     const tracked = (await checkout.git.fields(["ls-files", "-z", "--stage"])).filter((row) => row.startsWith("100"));
     const own = tracked.map((row) => join(root, row.slice(row.indexOf("\t") + 1))).filter(isCFamily);
     const read = includes.realFiles.filter((path) => isUnder(path, root) && !isUnder(path, join(root, ".git")));
-    return new Survey(site, includes, [...new Set([...own, ...read])].filter(isFile).sort());
+    const files = [...new Set([...own, ...read])].filter(isFile).sort();
+    return new Survey(site, includes, files, await namesInOtherCompiles(site));
   }
 
   /** The files in which any of the names stands as a word, if only in a comment. */
@@ -58,6 +64,18 @@ export class Survey {
 
   mayRead(paths: readonly string[]): Unit[] {
     return this.#includes.readersOf(paths);
+  }
+
+  /** A source that a custom command may compile, with flags that we cannot see, and that is this file or may include it. */
+  unseenReaderOf(path: string): string | undefined {
+    return this.#otherSources.has(path) ? path : this.#otherNames.get(basename(path));
+  }
+
+  /** The answer depends on what such a command makes of this file. */
+  doubtUnseen(path: string): void {
+    const source = this.unseenReaderOf(path) ?? path;
+    const includes = source === path ? "" : `, and it may include ${this.nameOf(path)}`;
+    this.doubt ??= `A custom build step may compile ${this.nameOf(source)}${includes}. Its flags cannot be seen: name a database that has its command with --compile-commands.`;
   }
 
   async branchesOf(paths: readonly string[]): Promise<Branches> {

@@ -38,22 +38,29 @@ export async function usesOf(survey: Survey, names: readonly string[]): Promise<
   const takenIn = new Map([...new Set(all.map(({ path }) => path))].map((path) => [path, branches.takenIn(path)]));
   const isRead = ({ path, line }: Occurrence): boolean =>
     takenIn.get(path)?.some((taken) => taken.has(survey.outline(path).branches[line - 1] ?? 0)) ?? false;
-  const read = all.filter(isRead);
+  const live = liveAmong(all.filter(isRead));
+  const unseen = all.filter((use) => !isRead(use) && survey.unseenReaderOf(use.path) !== undefined);
+  const perhapsLive = liveAmong([...all.filter(isRead), ...unseen]);
+
+  const byName = groupBy(all, ({ name }) => name);
+  return names.map((name) => {
+    const own = byName.get(name) ?? [];
+    const uses = own.map((use) => ({ file: survey.nameOf(use.path), line: use.line, live: live.has(use) }));
+    const isLive = uses.some((use) => use.live);
+    const cause = unseen.find((use) => use.name === name) ?? unseen[0];
+    if (!isLive && cause !== undefined && own.some((use) => perhapsLive.has(use))) survey.doubtUnseen(cause.path);
+    return { name, live: isLive, uses };
+  });
+}
+
+/** Of the occurrences that are read, those outside macros, and those in the body of one that is expanded. */
+function liveAmong(read: readonly Occurrence[]): Set<Occurrence> {
   const expanded = new Set(
     read.filter(({ within, isTest }) => within === undefined && !isTest).map(({ name }) => name),
   );
   const bodies = groupBy(read, ({ within }) => within);
   for (const macro of expanded) for (const { name } of bodies.get(macro) ?? []) expanded.add(name);
-
-  const byName = groupBy(all, ({ name }) => name);
-  return names.map((name) => {
-    const uses = (byName.get(name) ?? []).map((use) => ({
-      file: survey.nameOf(use.path),
-      line: use.line,
-      live: isRead(use) && (use.within === undefined || expanded.has(use.within)),
-    }));
-    return { name, live: uses.some(({ live }) => live), uses };
-  });
+  return new Set(read.filter(({ within }) => within === undefined || expanded.has(within)));
 }
 
 /** Outside comments and literals, and less the places that define or undefine the name itself. */

@@ -6,18 +6,21 @@ import { isFile, isUnder } from "../paths.ts";
 import type { Site } from "../stage/site.ts";
 import { mentionsIn } from "./mentions.ts";
 
-/**
- * A custom command may compile a source itself, as FindCUDA's do, with flags that we cannot see. This gives each file
- * name that such a source might include, at any depth, with that source. The site must be in place.
- */
-export async function namesInOtherCompiles(site: Site): Promise<Map<string, string>> {
-  const { root, checkout } = site.stage.scratch;
+/** A custom command may compile a source itself, as FindCUDA's do, with flags that we cannot see. */
+export function sourcesOfOtherCompiles(site: Site): string[] {
+  const { root } = site.stage.scratch;
   const units = new Set(site.units.map(({ source }) => source));
-  const sources = [...(site.build?.steps.values() ?? [])]
+  return [...(site.build?.steps.values() ?? [])]
     .flatMap(({ kind, inputs, command, directory }) =>
       kind === "other" ? [...inputs, ...pathsNamedBy(command, directory)] : [],
     )
     .filter((path) => SOURCE_FILE.test(path) && !units.has(path) && isUnder(path, root));
+}
+
+/** Each file name that such a source might include, at any depth, with that source. The site must be in place. */
+export async function namesInOtherCompiles(site: Site): Promise<Map<string, string>> {
+  const { root, checkout } = site.stage.scratch;
+  const sources = sourcesOfOtherCompiles(site);
   const names = new Map<string, string>();
   if (sources.length === 0) return names;
   const byName = groupBy(await checkout.git.fields(["ls-files", "-z"]), (path) => basename(path));

@@ -1,7 +1,10 @@
 import type { Evidence, ResultBase } from "./common.ts";
 
-/** `mixed`: some units that read the file take the branch and some do not. `not-built`: none reads it. */
-export type SiteState = "active" | "inactive" | "mixed" | "not-built";
+/**
+ * `mixed`: some units that read the file take the branch and some do not. `not-built`: none reads it. `inconclusive`:
+ * no unit takes it, but a custom build step may.
+ */
+export type SiteState = "active" | "inactive" | "mixed" | "not-built" | "inconclusive";
 
 export interface GateSite {
   file: string;
@@ -27,7 +30,7 @@ export interface UsedName {
 }
 
 interface GatesResult<Command extends string, Verdict = "surveyed"> extends ResultBase<Command> {
-  /** `inconclusive` if the preprocessor could not read some unit, whose answer is then missing. */
+  /** `inconclusive` if the preprocessor could not read some unit, whose answer is then missing, or a custom build step may compile what no unit does. */
   verdict: Verdict | "inconclusive";
   reason?: string;
   /** Such as "the working tree". */

@@ -15,6 +15,7 @@ const STATES: Record<SiteState, Tone | undefined> = {
   inactive: undefined,
   mixed: "unsure",
   "not-built": "quiet",
+  inconclusive: "unsure",
 };
 const MOST_USES = 6;
 
@@ -67,8 +68,8 @@ export function viewGatesDefines({ missing, reference, other, reason }: GatesDef
         : live.length === 0
           ? `None live: ${lacks}, and this configuration compiles no use of ${missing.length === 1 ? "it" : "any"}.`
           : `Live: ${lacks}, and this configuration compiles a use of ${used}.`,
-    blocks: missing.length === 0 ? [] : [usesTable(missing, "bad")],
-    items: missing.map((name) => ({ name: name.name, verdict: wordFor(name), failed: name.live })),
+    blocks: missing.length === 0 ? [] : [usesTable(missing, "bad", reason)],
+    items: missing.map((name) => ({ name: name.name, verdict: wordFor(name, reason), failed: name.live })),
   });
 }
 
@@ -81,18 +82,22 @@ export function viewGatesUses({ names, reason }: GatesUsesResult): Document {
       live.length === 0
         ? `None live: this configuration compiles no use of ${list(all, "or")}.`
         : `Live: this configuration compiles a use of ${list(live)}.`,
-    blocks: [usesTable(names, "good")],
-    items: names.map((name) => ({ name: name.name, verdict: wordFor(name), failed: false })),
+    blocks: [usesTable(names, "good", reason)],
+    items: names.map((name) => ({ name: name.name, verdict: wordFor(name, reason), failed: false })),
   });
 }
 
-function wordFor({ live, uses }: UsedName): string {
-  return live ? "live" : uses.length === 0 ? "unused" : "not compiled";
+function notLive(doubt: string | undefined): string {
+  return doubt === undefined ? "not compiled" : "not seen compiled";
 }
 
-function usesTable(names: readonly UsedName[], liveTone: Tone): Block {
+function wordFor({ live, uses }: UsedName, doubt: string | undefined): string {
+  return live ? "live" : uses.length === 0 ? "unused" : notLive(doubt);
+}
+
+function usesTable(names: readonly UsedName[], liveTone: Tone, doubt: string | undefined): Block {
   const state = (live: boolean): Cell =>
-    live ? { text: "live", tone: liveTone } : { text: "not compiled", tone: "quiet" };
+    live ? { text: "live", tone: liveTone } : { text: notLive(doubt), tone: "quiet" };
   const rows = names.flatMap(({ name, uses }): Cell[][] => {
     if (uses.length === 0) return [[code(name), "", { text: "unused", tone: "quiet" }]];
     const shown = uses.toSorted((a, b) => Number(b.live) - Number(a.live)).slice(0, MOST_USES);
