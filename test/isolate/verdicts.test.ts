@@ -1,3 +1,5 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadbearingJson } from "../support/cli.ts";
 import type { Files } from "../support/files.ts";
@@ -104,6 +106,13 @@ test("a source that the makefile lists by its object is needed, and one that is 
   expect([forgotten.result.verdict, verdicts(forgotten.result)]).toEqual(["fails-with", { Makefile: "breaks" }]);
   const deleted = await isolate({ ...listing("src/old.o"), "src/old.c": "int o;\n" }, { "src/old.c": null });
   expect([deleted.result.verdict, verdicts(deleted.result)]).toEqual(["fails-with", { "src/old.c": "breaks" }]);
+});
+
+test("a source that only gains the executable bit is still built", async () => {
+  const project = repo({ Makefile: makefile(), ...MAIN });
+  chmodSync(join(project.dir, "src/main.c"), 0o755);
+  const { result } = await loadbearingJson(project.dir, ["isolate", "--build", "make"]);
+  expect([result.verdict, verdicts(result)]).toEqual(["untouched", { "src/main.c": "no-effect" }]);
 });
 
 test("a compiled-out hunk, a header behind a dead #include and another step's input are each said to be so", async () => {

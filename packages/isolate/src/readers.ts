@@ -56,6 +56,9 @@ export class Readers {
       const but = isExact ? "" : " but for line numbers, times and debug information";
       return { verdict: "no-effect", reason: `The objects are the same${but}.` };
     }
+    // With no unit reached, it is only the file's mode that differs.
+    if (paths.some((path) => this.#head.isSource(path)))
+      return { verdict: "no-effect", reason: "A compiler reads it, and its text is the same." };
     const steps = paths.flatMap((path) => this.#configurations.flatMap(({ readers }) => readers.get(path) ?? []));
     const unrun = steps
       .filter(({ output }) => !this.#compiled.has(output))
