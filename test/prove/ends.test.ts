@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadbearing } from "../support/cli.ts";
+import { loadbearing, loadbearingJson } from "../support/cli.ts";
 import { tempDir } from "../support/files.ts";
 import { testWith } from "../support/tools.ts";
 import { CASE_PATTERN, change, on, switches, testCase } from "./support.ts";
@@ -157,6 +157,17 @@ test("a script that only the change has is no red, and the result says to keep i
   expect(result).toMatchObject({ verdict: "inconclusive", reason: expect.stringContaining("--keep /repro.cjs") });
   const { parts } = await project.prove(["--test", "node repro.cjs", "--keep", "/repro.cjs"]);
   expect(parts).toEqual({ a: "load-bearing", "repro.cjs": "kept" });
+});
+
+test("edits inside a submodule are said to be left out", async () => {
+  const project = flip("a");
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", flip("b").dir, "lib");
+  project.commit({});
+  project.write({ "lib/b": "edited\n" });
+  const prove = async () => (await loadbearingJson(project.dir, ["prove", "--test", "grep -q edited lib/b"])).result;
+  expect((await prove()).error.message).toContain("submodule lib are left out");
+  project.write({ a: "other\n" });
+  expect((await prove()).notes).toEqual([expect.stringContaining("submodule lib are left out")]);
 });
 
 test("a failure that the change hides behind an earlier one is not fixed", async () => {

@@ -52,7 +52,7 @@ export async function check(options: CheckJobOptions = {}): Promise<CheckResult>
         trials.map(async (trial) => ({ name: trial.check, verdict: (await judge([trial], expected)).verdict })),
       ),
       out: outDir,
-      notes: [],
+      notes: options.rev === undefined ? await lab.workspace.workLeftOut() : [],
       evidence: lab.evidence(),
     };
   });

@@ -66,7 +66,7 @@ export async function readUncommittedWork(workspace: Workspace, against: string 
     description: against === undefined ? "the uncommitted work" : `the working tree against ${against}`,
     base: base === undefined ? { tree: await workspace.trees.empty() } : revisionOf(base),
     headTree: (await workspace.workingTree()).tree,
-    notes: [],
+    notes: await workspace.workLeftOut(),
   };
 }
 

@@ -70,7 +70,11 @@ export async function readSource(workspace: Workspace, options: SourceOptions): 
 function nonEmpty(pair: TreePair): Source {
   if (pair.base.tree !== pair.headTree) return { kind: "trees", ...pair };
   throw new UsageError(
-    `The change is empty: no file differs in ${pair.description}. Name another commit, a range or a patch.`,
+    [
+      `The change is empty: no file differs in ${pair.description}.`,
+      ...pair.notes,
+      "Name another commit, a range or a patch.",
+    ].join(" "),
   );
 }
 

@@ -3,7 +3,8 @@ import { cp, rm } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { cacheRoot } from "@loadbearing/exec";
 import { UsageError } from "@loadbearing/model";
-import { GitError } from "./git.ts";
+import { Git, GitError } from "./git.ts";
+import { SUBMODULE_MODE } from "./trees.ts";
 import type { UserRepository } from "./user-repository.ts";
 
 /** A folder with one of these holds generated files, whether or not the project ignores it. */
@@ -49,6 +50,20 @@ export async function snapshotWorkingTree(
     if (!(error instanceof GitError)) throw error;
     throw new UsageError(`git cannot read the uncommitted work: ${error.stderr}`);
   }
+}
+
+/** The submodules with edits to tracked files. A tree holds only a submodule's commit, so a snapshot lacks those. */
+export async function editedSubmodules(user: UserRepository, ourGitDir: string): Promise<string[]> {
+  if (!existsSync(join(user.root, ".gitmodules"))) return [];
+  const paths = (await user.git.fields(["ls-files", "-z", "--stage"]))
+    .filter((row) => row.startsWith(SUBMODULE_MODE))
+    .map((row) => row.slice(row.indexOf("\t") + 1))
+    .filter((path) => existsSync(join(user.root, path, ".git")));
+  const options = { config: [`lfs.storage=${join(ourGitDir, "lfs")}`] };
+  const statuses = await Promise.all(
+    paths.map((path) => Git.asUser(join(user.root, path)).attempt(["status", "--porcelain", "-uno"], options)),
+  );
+  return paths.filter((_, at) => statuses[at]?.stdout.length);
 }
 
 function newWork(untracked: string[], leaveOut: string[]): string[] {

@@ -6,7 +6,7 @@ import { didYouMean, UsageError } from "@loadbearing/model";
 import { borrow, initArguments, type Loan } from "./borrow.ts";
 import { Checkout, type Revision } from "./checkout.ts";
 import { Git } from "./git.ts";
-import { snapshotWorkingTree } from "./snapshot.ts";
+import { editedSubmodules, snapshotWorkingTree } from "./snapshot.ts";
 import { Trees } from "./trees.ts";
 import { findUserRepository, type UserRepository } from "./user-repository.ts";
 
@@ -108,6 +108,14 @@ export class Workspace {
       this.findCommit("HEAD"),
     ]);
     return { tree, commit: head?.commit };
+  }
+
+  /** What `workingTree` cannot hold, as sentences. */
+  async workLeftOut(): Promise<string[]> {
+    const paths = this.user === undefined ? [] : await editedSubmodules(this.user, this.git.dir);
+    return paths.map(
+      (path) => `The uncommitted edits in the submodule ${path} are left out. Commit them there to have them count.`,
+    );
   }
 
   /** A path that the user typed, from the root. It is read from the start folder, unless only the root has such a file. */

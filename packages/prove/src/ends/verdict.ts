@@ -22,10 +22,14 @@ export async function judge(claims: readonly Claim[], standards: Standards): Pro
   if (claims.some((claim) => claim.blocking.length > 0)) return { verdict: "fails-with" };
   const targets = claims.flatMap((claim) => claim.targets);
   const doubts = claims.flatMap((claim) => claim.doubts);
-  const unjudged = firstOf(claims, (claim) => whyUnusable(claim.with, "with the change") ?? whyUnsteady(claim));
+  const under = ({ check }: Claim): string => (claims.length > 1 ? ` (${check.name})` : "");
+  const unjudged = firstOf(
+    claims,
+    (claim) => whyUnusable(claim.with, `with the change${under(claim)}`) ?? whyUnsteady(claim),
+  );
   if (unjudged !== undefined) return inconclusive(unjudged);
 
-  const unseen = firstOf(claims, (claim) => whyUnusable(claim.without, "without the change"));
+  const unseen = firstOf(claims, (claim) => whyUnusable(claim.without, `without the change${under(claim)}`));
   if (targets.length === 0) {
     const reason = unseen ?? doubts[0]?.reason ?? firstOf(claims, whyNeverTested);
     return reason === undefined ? { verdict: "passes-without" } : inconclusive(reason);
