@@ -189,6 +189,18 @@ describe("audit", () => {
     expect((await symbols(dir, "audit", "libone.a", "--forbid", "abort")).status).toBe(1);
   });
 
+  test("a rule is not escaped by a template's arguments or a method's const", async () => {
+    const source =
+      "struct Box { int get(int) const; }; template <int N> int fit(); int f(Box b) { return b.get(1) + fit<2>(); }";
+    const rules = ["--forbid", "Box::get(int)", "--resolved", "fit", "--forbid", "Box::get(long)"];
+    const result = await symbols(built({ "a.cpp": source }, "c++ -c a.cpp"), "audit", "a.o", ...rules);
+    expect(Object.fromEntries(result.rules.map(({ text, verdict }) => [text, verdict]))).toEqual({
+      "Box::get(int)": "broken",
+      fit: "broken",
+      "Box::get(long)": "holds",
+    });
+  });
+
   test("an unread member leaves a rule undecided", async () => {
     expect(await symbols(dir, "audit", "mixed.a", "--require", "absent")).toMatchObject({
       status: 3,

@@ -107,14 +107,13 @@ function nameMatcher(text: string): (symbol: NamedSymbol) => boolean {
   return ({ name, demangled, version = "" }) => {
     if ([name, demangled, name + version].some((spelling) => pattern.test(spelling))) return true;
     if (name === demangled) return false;
-    const { qualified, withoutParameters } = parseName(demangled);
+    const { qualified, bare, withoutParameters } = parseName(demangled);
     // "vtable for Foo" is not Foo, but a function's return type may be left out.
     const isAbout = / (?:for|to) $/.test(withoutParameters.slice(0, -qualified.length));
-    const short = isAbout ? [] : [qualified, qualified + demangled.slice(withoutParameters.length)];
-    const spellings = [demangled, withoutParameters, ...short].flatMap((each) => [
-      each,
-      each.replace(/\[abi:\w+\]/g, ""),
-    ]);
+    const short = isAbout ? [] : [bare, qualified, qualified + demangled.slice(withoutParameters.length)];
+    const spellings = [demangled, withoutParameters, ...short]
+      .flatMap((each) => [each, each.replace(/\[abi:\w+\]/g, "")])
+      .flatMap((each) => [each, each.replace(/(?<=\))(?: (?:const|volatile|&&?))+$/, "")]);
     return spellings.some((spelling) => pattern.test(comparable(spelling)));
   };
 }
