@@ -53,6 +53,7 @@ test("--expect matches a failure's own words, not the source line that the compi
 test.each([
   [["--test", "no-such-program"], 3, "inconclusive", undefined],
   [["--test", "echo details; exit 7", "--expect", "details"], 0, "reproduced", "exit"],
+  [["--test", "exit 77"], 3, "inconclusive", undefined],
   [["--test", "kill -SEGV $$"], 1, "fail", "crash"],
   [["--test", "sleep 60", "--timeout", "0.3"], 1, "fail", "timeout"],
   [["--test", "echo arch mismatch", "--fail-on", "mis+match"], 1, "fail", "test"],

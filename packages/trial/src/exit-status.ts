@@ -2,6 +2,8 @@ import { constants } from "node:os";
 import type { Check, Failure, Fault, StepRecord } from "@loadbearing/model";
 
 const SKIP = 125;
+/** How a test says that it was skipped, for Automake, Meson and many others. */
+const TEST_SKIPPED = 77;
 const CANNOT_RUN = [126, 127];
 
 function signalOf(exitCode: number): string | undefined {
@@ -17,7 +19,12 @@ export function statusFault({ name, exitCode }: StepRecord, check: Check): { kin
   const signal = signalOf(exitCode);
   if (signal === "SIGKILL")
     return { kind: "machine", reason: `The ${name} step was killed, perhaps for want of memory.` };
-  if (!check.bisectCodes || name !== "test") return undefined;
+  if (name !== "test") return undefined;
+  if (!check.bisectCodes) {
+    return exitCode === TEST_SKIPPED
+      ? { kind: "no-tests", reason: "The test says that it was skipped (status 77)." }
+      : undefined;
+  }
   if (exitCode === SKIP) return { kind: "skipped", reason: "The command asked to skip this commit (status 125)." };
   if (exitCode < 128 || signal !== undefined) return undefined;
   return { kind: "machine", reason: `The command asked to stop the search (status ${exitCode}).` };
