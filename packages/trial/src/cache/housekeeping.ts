@@ -42,7 +42,7 @@ export async function cacheUsage(): Promise<CacheUsage> {
     dir: cacheRoot(),
     bytes: total("trials", "logs", "slots", "downloads", "runs"),
     limitBytes: cacheLimit(),
-    trials: entries.filter(({ kind }) => kind === "trials").length,
+    trials: entries.filter(({ path }) => path.endsWith(".json")).length,
     scratchTrees: entries.filter(({ kind }) => kind === "slots").length,
     scratchBytes: total("slots", "runs"),
   };

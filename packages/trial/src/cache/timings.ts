@@ -12,7 +12,7 @@ export interface Timings {
 
 /** They are found by the commands alone: a plan must not start even the tools that a trial's key asks. */
 function pathFor({ workspace }: Lab, { configure, build, test, launcher }: Check): string {
-  return entryPath(["timings", workspace.root, configure, build, test, launcher]);
+  return `${entryPath([workspace.root, configure, build, test, launcher])}.timings`;
 }
 
 export async function recallTimings(lab: Lab, check: Check): Promise<Timings> {
