@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import type { BisectResult } from "@loadbearing/model";
+import { type BisectResult, count } from "@loadbearing/model";
 import { type Bench, JOBS, type Measured, type ProductRun, type Row, speedUp } from "./bench.ts";
 import { commonHeader, type Files, groupHeader, history, library, range, unit, UNITS } from "./projects.ts";
 
@@ -30,9 +30,10 @@ function sameCulprit(baseline: Measured, ours: ProductRun<BisectResult>): void {
   );
 }
 
-export async function bisectCompileBreak(bench: Bench): Promise<Row[]> {
-  // The culprit changes a header, and none of the ten units that then fail.
-  const dir = await regressing(bench, "compile-break", groupHeader(0, "renamed"));
+/** The culprit changes a header, and none of the units that then fail. */
+export async function bisectCompileBreak(bench: Bench, failing: 1 | 10): Promise<Row[]> {
+  const clash = { "src/group0.h": `${groupHeader(0)["src/group0.h"]}extern int unit0;\n` };
+  const dir = await regressing(bench, "compile-break", failing === 1 ? clash : groupHeader(0, "renamed"));
   const log = join(bench.dir, "build.log");
   await bench.shell(dir, `${bench.configure}; ! ${BUILD} -k 0 >'${log}'`);
   const baseline = await bench.shell(dir, gitBisect(BUILD));
@@ -42,7 +43,7 @@ export async function bisectCompileBreak(bench: Bench): Promise<Row[]> {
   const fromNothing = await bench.product<BisectResult>(dir, args);
   for (const ours of [withLog, fromNothing]) sameCulprit(baseline, ours);
   return [
-    speedUp("bisect --log, a compile break", baseline, withLog, 8),
+    speedUp(`bisect --log, a compile break in ${count(failing, "unit")}`, baseline, withLog, 8),
     speedUp("the same, from nothing", baseline, fromNothing, 2),
   ];
 }

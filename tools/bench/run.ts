@@ -9,7 +9,8 @@ import { proveFortyHunks, twoUnitsOfMany } from "./prove.ts";
 import { listLlvm, pullEveryMember } from "./symbols.ts";
 
 const BENCHMARKS: Record<string, (bench: Bench) => Promise<Row[]>> = {
-  "bisect-compile": bisectCompileBreak,
+  "bisect-compile": (bench) => bisectCompileBreak(bench, 1),
+  "bisect-compile-10": (bench) => bisectCompileBreak(bench, 10),
   "bisect-run": bisectRunTime,
   "bisect-jobs": bisectInParallel,
   prove: proveFortyHunks,

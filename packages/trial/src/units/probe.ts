@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { filesRead } from "@loadbearing/build";
 import { unusable } from "../attempt.ts";
@@ -26,15 +27,20 @@ export async function runUnits(context: ProbeContext, sources: readonly string[]
   if (generated !== undefined) results.push(generated);
   if (!results.every(passed)) return { ...observe(results), ...asked };
 
-  const done = await mapOnCores(units, jobs, async (unit, position) => ({
+  // Listing what a unit reads takes a run of its own, which may as well use a core that the compiles leave idle.
+  const compiles = mapOnCores(units, jobs, async (unit, position) => ({
     source: fromRoot(scratch, unit.source),
     result: await compileInScratch(scratch, unit, join(logDir, `unit-${position + 1}.log`)),
-    read: (await filesRead(unit, scratch.runner())) ?? [unit.source],
   }));
+  const listReads = (): Promise<string[][]> =>
+    mapOnCores(units, jobs, async (unit) => (await filesRead(unit, scratch.runner())) ?? [unit.source]);
+  const reads = 2 * units.length <= (jobs ?? availableParallelism()) ? listReads() : compiles.then(listReads);
+  await Promise.allSettled([compiles, reads]);
+  const done = await compiles;
   return {
     ...observe([...results, ...done.map(({ result }) => result)]),
     ...asked,
     compiled: built.filter((source) => done.every((each) => each.source !== source || passed(each.result))),
-    read: inTree(scratch, [...new Set(done.flatMap(({ read }) => read))]).sort(),
+    read: inTree(scratch, [...new Set((await reads).flat())]).sort(),
   };
 }
