@@ -6,5 +6,7 @@ import { removeTempDirs, tempDir } from "./files.ts";
 for (const name of Object.keys(process.env)) {
   if (/^(GIT_|NX_|FORCE_COLOR$|NO_COLOR$|MAKEFLAGS$)/.test(name)) delete process.env[name];
 }
+// Some libraries behave differently in CI, so the tests always look as if they ran there.
+process.env.CI = "true";
 process.env.LOADBEARING_CACHE_DIR = join(tempDir(), "cache");
 afterAll(removeTempDirs);
