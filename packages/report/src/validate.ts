@@ -1,6 +1,6 @@
 import { type Check, list, type Result, UsageError } from "@loadbearing/model";
 import { Ajv } from "ajv";
-import { z } from "zod";
+import * as z from "zod";
 import { SCHEMA } from "./schema.ts";
 
 const Envelope = z.looseObject({

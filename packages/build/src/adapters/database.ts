@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { messageOf, type PathMapping, UsageError } from "@loadbearing/model";
-import { z } from "zod";
+import * as z from "zod";
 import type { Build } from "../graph.ts";
 import { mapPaths } from "../link/path-map.ts";
 import { expandResponseFiles, splitCommands } from "../link/words.ts";

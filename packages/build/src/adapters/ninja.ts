@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { relative, resolve } from "node:path";
 import { quoteAll, type Runner } from "@loadbearing/exec";
 import type { PathMapping } from "@loadbearing/model";
-import { z } from "zod";
+import * as z from "zod";
 import type { Build, Step } from "../graph.ts";
 import { listLinkCommands } from "../link/find.ts";
 import { askNinja, mesonTargetNames } from "../link/ninja.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Runner } from "@loadbearing/exec";
 import { UsageError } from "@loadbearing/model";
-import { z } from "zod";
+import * as z from "zod";
 import { isCompilerOrLinker, type LinkCommand, productOf } from "./command.ts";
 import { splitCommands } from "./words.ts";
 

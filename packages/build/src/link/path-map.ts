@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type PathMapping, UsageError } from "@loadbearing/model";
-import { z } from "zod";
+import * as z from "zod";
 
 /** Reads the values of `--path-map`. A relative TO starts from `cwd`. */
 export function parsePathMap(texts: readonly string[], cwd: string): PathMapping[] {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Check, type Result, UsageError } from "@loadbearing/model";
-import { z } from "zod";
+import * as z from "zod";
 import { asChecks, asResult, parseJson } from "../validate.ts";
 import { notABundle, pack, unpack } from "./archive.ts";
 import { isObjectId } from "./limits.ts";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { type Check, didYouMean, list, messageOf, UsageError } from "@loadbearing/model";
 import { parse, stringify, TomlError } from "smol-toml";
-import * as z from "zod/mini";
+import * as z from "zod";
 
 export const CONFIG_FILE = "loadbearing.toml";
 

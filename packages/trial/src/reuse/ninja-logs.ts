@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { copyFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { newRunFolder, type Runner } from "@loadbearing/exec";
-import * as z from "zod/mini";
+import * as z from "zod";
 
 /** What ninja wrote down when it last made an output with the command that its manifest has now. */
 export interface NinjaEntry {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Runner } from "@loadbearing/exec";
-import { z } from "zod";
+import * as z from "zod";
 
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg"];
 
