@@ -192,6 +192,16 @@ test("an interrupted search says what is left, and goes on from the cache", asyn
   expect(second.evidence.trials.filter(({ cached }: any) => cached)).toHaveLength(3);
 });
 
+test("a bare exit status at both ends is not taken for one error without a word", async () => {
+  const flags = [...GOOD, "--test", "echo error number $(cat count.txt).; false"];
+  expect((await project.bisect(...flags)).result.reason).toContain("give --expect");
+  const { result } = await project.bisect(...flags, "--expect", "number 8.");
+  expect(result).toMatchObject({
+    verdict: "inconclusive",
+    reason: expect.stringContaining('whether it has "number 8."'),
+  });
+});
+
 test.each([
   [["--good", "HEAD", "--bad", "good"], "--find-fix"],
   [[...GOOD, "--good", "HEAD~1"], "Give only one"],

@@ -14,8 +14,14 @@ export function atGoodEndToo(hunt: Hunt, quarry: Quarry, decisive: number[]): Fi
       ? "Add an older tarball."
       : "Name an older --good, or leave it out to search back.";
   const flaky = quarry.isAtRunTime && !hunt.options.flaky ? ` ${TRY_FLAKY}` : "";
-  const reason = `The good end, ${good?.name}, also fails with ${quoteFailures([quarry.failure])}. ${next}${flaky}`;
+  const reason = `The good end, ${good?.name}, also fails with ${quoteFailures([quarry.failure])}. ${next}${mayBeAnother(quarry)}${flaky}`;
   return { verdict: "no-regression", reason, decisive };
+}
+
+/** A status alone does not tell one error from another. */
+function mayBeAnother({ failure, settings }: Quarry): string {
+  const isVague = failure.kind === "exit" && settings.texts.length === 0;
+  return isVague ? " It may fail there for another reason: give --expect some words of the error that you mean." : "";
 }
 
 export function goodEndUnjudged(hunt: Hunt, quarry: Quarry, trial: Trial): Finding {
@@ -27,7 +33,9 @@ export function goodEndUnjudged(hunt: Hunt, quarry: Quarry, trial: Trial): Findi
       : fault === "command" || fault === "no-tests"
         ? " If the test or its script is newer than that, bring it along with --keep."
         : " Name another good end, or mend this one with --carry.";
-  const what = `The good end, ${hunt.timeline.good?.name}, cannot show whether it has ${quoteFailures([quarry.failure])}.`;
+  const [text] = quarry.failure.kind === "exit" ? quarry.settings.texts : [];
+  const chased = text === undefined ? quoteFailures([quarry.failure]) : `"${text}"`;
+  const what = `The good end, ${hunt.timeline.good?.name}, cannot show whether it has ${chased}.`;
   return { verdict: "inconclusive", reason: `${what} ${whyUnjudged(trial)}${next}`, decisive: [trial.number] };
 }
 
@@ -48,7 +56,7 @@ export async function olderThanHistory(hunt: Hunt, quarry: Quarry, id: string, d
   }
   const reason = hunt.options.findFix
     ? `${name}, which both ends descend from, does not fail with ${failure}. Only the bad end's branch has it, so nothing mended it.`
-    : `${failure} is there already in ${name}, the first ${hunt.timeline.scope === "tags" ? "release" : "commit"}. The cause may be in the toolchain or the check.`;
+    : `${failure} is there already in ${name}, the first ${hunt.timeline.scope === "tags" ? "release" : "commit"}. The cause may be in the toolchain or the check.${mayBeAnother(quarry)}`;
   return { verdict: "no-regression", reason, decisive };
 }
 
