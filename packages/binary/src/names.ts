@@ -109,10 +109,6 @@ export function literalWord(text: string): string | undefined {
   return words.map(([word]) => word).sort((a, b) => b.length - a.length)[0];
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-
 /** For sorting instances: 2 comes before 10. */
 export function inNaturalOrder(a: string, b: string): number {
   return a.localeCompare(b, "en", { numeric: true });

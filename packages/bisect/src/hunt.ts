@@ -1,4 +1,4 @@
-import type { BisectStep, Check, Fault, Presence, Trial } from "@loadbearing/model";
+import { type BisectStep, type Check, type Presence, spoilsEveryTree, type Trial } from "@loadbearing/model";
 import type { Lab } from "@loadbearing/trial";
 import type { FileChange } from "@loadbearing/workspace";
 import { Halt } from "./finding.ts";
@@ -7,9 +7,6 @@ import type { Overlay } from "./overlay.ts";
 import type { Quarry } from "./quarry.ts";
 import { nameOf, remembered, type Span, type Timeline } from "./timeline.ts";
 import { whyUnjudged } from "./wording.ts";
-
-/** These would spoil any commit, so skipping this one would only hide them. */
-const SPOILS_ALL: Fault[] = ["machine", "launcher", "input"];
 
 export interface Probe {
   id: string;
@@ -105,7 +102,7 @@ export class Hunt {
     if (outcome.status !== "unusable") return [trial];
     if (outcome.fault === "no-commands" && request.orWhole !== false)
       return this.probe({ ...request, units: undefined });
-    if (!SPOILS_ALL.includes(outcome.fault)) return [trial];
+    if (!spoilsEveryTree(trial)) return [trial];
     throw new Halt("inconclusive", `The search stopped at ${this.name(request.id)}. ${whyUnjudged(trial)}`, [
       trial.number,
     ]);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { escapeRegExp } from "@loadbearing/model";
 import type { ReadOptions } from "./types.ts";
 
 const SYSTEM_FOLDER = /^\/(?:usr\/(?:local\/)?(?:include|lib|lib64|bin|share|cuda)|opt\/(?:rocm|cuda))\b/;
@@ -107,7 +108,7 @@ export class Paths {
 function replaceFolder(text: string, folder: string, prefix: string): string {
   const bare = folder.replace(/\/$/, "");
   if (bare === "" || !text.includes(bare)) return text;
-  const literal = bare.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(bare);
   const start = String.raw`(?:file://|(?<![\w.+/-])|(?<=\s-[ILB]))`;
   return text.replace(new RegExp(String.raw`${start}${literal}(?:(/)|(?![\w+-]|\.\w))`, "g"), (_, slash) =>
     slash ? prefix : prefix.slice(0, -1) || ".",

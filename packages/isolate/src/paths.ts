@@ -2,10 +2,6 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { HEADER_FILE, SOURCE_FILE } from "@loadbearing/build";
 import { digest } from "@loadbearing/trial";
 
-export function isUnder(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(`${folder}/`);
-}
-
 export function isCFamily(path: string): boolean {
   return SOURCE_FILE.test(path) || HEADER_FILE.test(path);
 }

@@ -31,6 +31,11 @@ export type Outcome =
  */
 export type Fault = "machine" | "launcher" | "input" | "command" | "no-tests" | "checkout" | "skipped" | "no-commands";
 
+/** The trial met a fault that any other tree would meet too, so a search must stop rather than skip it. */
+export function spoilsEveryTree({ outcome }: Pick<TrialRecord, "outcome">): boolean {
+  return outcome.status === "unusable" && ["machine", "launcher", "input"].includes(outcome.fault);
+}
+
 /** One tree under one probe, as results keep it. */
 export interface TrialRecord {
   /** From 1, in the order in which the job asked. */

@@ -1,6 +1,13 @@
 import { quote } from "@loadbearing/exec";
 import type { Subset } from "@loadbearing/minimize";
-import { type Failure, InterruptedError, type ProveResult, type Trial, UsageError } from "@loadbearing/model";
+import {
+  type Failure,
+  InterruptedError,
+  type ProveResult,
+  spoilsEveryTree,
+  type Trial,
+  UsageError,
+} from "@loadbearing/model";
 import { diffTrees } from "@loadbearing/patch";
 import type { Lab } from "@loadbearing/trial";
 import { compareCases } from "./ends/cases.ts";
@@ -12,7 +19,7 @@ import { newCases } from "./kept/new-cases.ts";
 import { relatedParts } from "./related.ts";
 import { type Progress, resultOf } from "./result.ts";
 import { Search } from "./search.ts";
-import { BrokenLab, isFatal, OutOfTrials, Specimens } from "./specimens.ts";
+import { BrokenLab, OutOfTrials, Specimens } from "./specimens.ts";
 
 const ONLY_KEPT =
   "Every file of the change stays applied on both sides, so the two sides are the same. To judge those files too, give --keep ''.";
@@ -72,7 +79,7 @@ async function judgeEnds(lab: Lab, experiment: Experiment, specimens: Specimens,
       const subset = side === "with" ? specimens.all : [];
       const trial = await specimens.run(check, subset, trees[side], lab.confirm);
       progress[side].push(trial);
-      if (isFatal(trial)) throw new BrokenLab(whyUnusable(trial, specimens.labelOf(subset)));
+      if (spoilsEveryTree(trial)) throw new BrokenLab(whyUnusable(trial, specimens.labelOf(subset)));
       return trial;
     };
     const [before, after] = await Promise.all([run("without"), run("with")]);

@@ -1,10 +1,10 @@
 import { type Answer, type Subset, Survey } from "@loadbearing/minimize";
-import type { Trial } from "@loadbearing/model";
+import { spoilsEveryTree, type Trial } from "@loadbearing/model";
 import type { Lab } from "@loadbearing/trial";
 import type { Claim, Rules } from "./ends/claim.ts";
 import { whyUnusable } from "./ends/verdict.ts";
 import { answerOf, type Reading, readTrial } from "./reading.ts";
-import { BrokenLab, isFatal, type Specimens } from "./specimens.ts";
+import { BrokenLab, type Specimens } from "./specimens.ts";
 
 /** One subset under some or all of the checks. */
 export interface Observation {
@@ -126,7 +126,7 @@ export class Search {
     basis: "cold" | "warm",
   ): Promise<Observation["byCheck"][number]> {
     const trial = await this.#specimens.run(claim.check, subset, tree, basis);
-    if (isFatal(trial)) throw new BrokenLab(whyUnusable(trial, this.#specimens.labelOf(subset)));
+    if (spoilsEveryTree(trial)) throw new BrokenLab(whyUnusable(trial, this.#specimens.labelOf(subset)));
     return { trial, reading: await readTrial(trial, claim, this.#rules) };
   }
 

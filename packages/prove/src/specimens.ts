@@ -1,20 +1,13 @@
 import type { Subset } from "@loadbearing/minimize";
-import { type Check, count, type Fault, list, type Trial } from "@loadbearing/model";
+import { type Check, count, list, type Trial } from "@loadbearing/model";
 import type { Carry, Parts } from "@loadbearing/patch";
 import type { Lab } from "@loadbearing/trial";
-
-/** These would spoil any tree, so the job ends. */
-const FATAL: readonly Fault[] = ["machine", "launcher", "input"];
 
 /** The search may run no more trials. */
 export class OutOfTrials extends Error {}
 
 /** The machine, the launcher or an input failed. */
 export class BrokenLab extends Error {}
-
-export function isFatal({ outcome }: Trial): boolean {
-  return outcome.status === "unusable" && FATAL.includes(outcome.fault);
-}
 
 export interface SpecimenSettings {
   parts: Parts;

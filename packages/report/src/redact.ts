@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import type { Result } from "@loadbearing/model";
+import { escapeRegExp, type Result } from "@loadbearing/model";
 import { isObjectId } from "./bundle/limits.ts";
 import { evidenceOf } from "./provenance.ts";
 import { VOCABULARY } from "./schema.ts";
@@ -33,9 +33,11 @@ export class Redactor {
       // A text may be redacted twice, and a mark must survive that.
       ...(secrets.length > 0 ? [HIDDEN.source] : []),
       ...longestFirst([...this.#names.keys()].filter((value) => value.length >= SHORTEST)).map((value) =>
-        value.length >= DISTINCTIVE_LENGTH ? literal(value) : `(?<![A-Za-z\\d])${literal(value)}(?![A-Za-z\\d])`,
+        value.length >= DISTINCTIVE_LENGTH
+          ? escapeRegExp(value)
+          : `(?<![A-Za-z\\d])${escapeRegExp(value)}(?![A-Za-z\\d])`,
       ),
-      ...short.map(({ name, value }) => `(?<=${name}=['"]?)${literal(value)}(?!\\w)`),
+      ...short.map(({ name, value }) => `(?<=${name}=['"]?)${escapeRegExp(value)}(?!\\w)`),
     ]);
     const folders = homes.map((home) => home.replace(/\/+$/, "")).filter((home) => home.startsWith("/"));
     this.#homePattern = anyOf(longestFirst(folders.flatMap(withItsBytes)).map(homePattern));
@@ -134,7 +136,7 @@ function withItsBytes(text: string): string[] {
 /** `/root` is also the end of many other paths, so it must start a word or follow a flag such as `-I`. */
 function homePattern(home: string): string {
   const start = home.lastIndexOf("/") > 0 ? "" : "(?<=^|[^\\w.~})\\]-]|(?:^|[\\s'\",=])-\\w+|\\x1b\\[[\\d;]*[mK])";
-  return `${start}${literal(home)}(?![\\w-]|\\.\\w)`;
+  return `${start}${escapeRegExp(home)}(?![\\w-]|\\.\\w)`;
 }
 
 function homeFolders(): string[] {
@@ -147,10 +149,6 @@ function homeFolders(): string[] {
 
 function longestFirst(texts: readonly string[]): string[] {
   return [...new Set(texts)].sort((a, b) => b.length - a.length);
-}
-
-function literal(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 function anyOf(patterns: readonly string[]): RegExp | undefined {

@@ -1,7 +1,6 @@
 import {
   comparable,
   demangleTables,
-  escapeRegExp,
   isGlobalDefinition,
   isStrongDefinition,
   isStrongReference,
@@ -9,7 +8,14 @@ import {
   parseName,
   readTables,
 } from "@loadbearing/binary";
-import { type AuditedSymbol, type AuditRule, groupBy, type SymbolsAuditResult, UsageError } from "@loadbearing/model";
+import {
+  type AuditedSymbol,
+  type AuditRule,
+  escapeRegExp,
+  groupBy,
+  type SymbolsAuditResult,
+  UsageError,
+} from "@loadbearing/model";
 import { describeUnread, deviceCodeNotes, isLinkersOwn, openFiles, placeOf, unreadMembers } from "./files.ts";
 import { binutilsFor, type SymbolsOptions } from "./options.ts";
 

@@ -4,7 +4,6 @@ import {
   type NmSymbol,
   type SymbolTable,
   demangleTables,
-  escapeRegExp,
   inNaturalOrder,
   isReference,
   literalWord,
@@ -12,7 +11,13 @@ import {
   parseName,
   readTables,
 } from "@loadbearing/binary";
-import { groupBy, type SymbolRow, type SymbolsListResult, type TemplateInstances } from "@loadbearing/model";
+import {
+  escapeRegExp,
+  groupBy,
+  type SymbolRow,
+  type SymbolsListResult,
+  type TemplateInstances,
+} from "@loadbearing/model";
 import pLimit from "p-limit";
 import { describeUnread, deviceCodeNotes, openFiles, placeOf, unreadMembers } from "./files.ts";
 import { binutilsFor, type SymbolsOptions } from "./options.ts";

@@ -1,9 +1,9 @@
 import { basename, isAbsolute, relative } from "node:path";
-import { groupBy } from "@loadbearing/model";
+import { escapeRegExp, groupBy } from "@loadbearing/model";
 import type { Binutils } from "../binutils.ts";
 import { demangleTables, type NamedSymbol } from "../demangle.ts";
 import { isArchive, tryOpenBinary } from "../file.ts";
-import { comparable, escapeRegExp, literalWord, type NameParts, parseName } from "../names.ts";
+import { comparable, literalWord, type NameParts, parseName } from "../names.ts";
 import { readTables, type SymbolTable } from "../tables.ts";
 import { lastName } from "./source-text.ts";
 import { SourceTexts } from "./source-tree.ts";

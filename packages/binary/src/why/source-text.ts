@@ -1,6 +1,7 @@
 // Reads C and C++ by pattern, with no preprocessor. That is enough to point at a file, and compiling one to be sure
 // could take minutes.
-import { escapeRegExp, type NameParts, splitList } from "../names.ts";
+import { escapeRegExp } from "@loadbearing/model";
+import { type NameParts, splitList } from "../names.ts";
 
 export interface SourceDefinition {
   isStatic: boolean;

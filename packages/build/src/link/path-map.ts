@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { type PathMapping, UsageError } from "@loadbearing/model";
+import { isWithin, type PathMapping, UsageError } from "@loadbearing/model";
 import * as z from "zod";
 
 /** Reads the values of `--path-map`. A relative TO starts from `cwd`. */
@@ -26,10 +26,9 @@ export function mapPaths(word: string, mappings: readonly PathMapping[]): string
   if (!mappings.some(({ from }) => word.includes(from))) return word;
   const longestFirst = mappings.toSorted((a, b) => b.from.length - a.from.length);
   return word.replace(/(?<=^|^-[A-Za-z]+|[=,:@])\/[^,:=]*/g, (path) => {
-    const isUnder = (folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
-    const mapping = longestFirst.find(({ from }) => isUnder(from));
+    const mapping = longestFirst.find(({ from }) => isWithin(path, from));
     // Where `to` lies inside `from`, a path that is there already must not be moved again.
-    if (mapping === undefined || (mapping.to.length > mapping.from.length && isUnder(mapping.to))) return path;
+    if (mapping === undefined || (mapping.to.length > mapping.from.length && isWithin(path, mapping.to))) return path;
     return mapping.to + path.slice(mapping.from.length);
   });
 }

@@ -1,5 +1,5 @@
 import type { CheckJobOptions } from "@loadbearing/api";
-import type { CheckResult } from "@loadbearing/model";
+import { type CheckResult, spoilsEveryTree } from "@loadbearing/model";
 import type { Command } from "commander";
 import { runJob } from "../job.ts";
 import { addCheckOptions, addExamples, repeated } from "../options.ts";
@@ -42,9 +42,7 @@ function bisectCode(result: CheckResult | undefined): number {
     case "not-reproduced":
       // Another failure may hide the expected one.
       return result.failures.length === 0 ? GOOD : SKIP;
-    case "inconclusive": {
-      const faults = result.evidence.trials.map(({ outcome }) => (outcome.status === "unusable" ? outcome.fault : ""));
-      return faults.some((fault) => ["machine", "launcher", "input"].includes(fault)) ? ABORT : SKIP;
-    }
+    case "inconclusive":
+      return result.evidence.trials.some(spoilsEveryTree) ? ABORT : SKIP;
   }
 }

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import type { Unit } from "@loadbearing/build";
-import type { IsolatedUnit, Outcome, UnitName } from "@loadbearing/model";
+import { type IsolatedUnit, isWithin, type Outcome, type UnitName } from "@loadbearing/model";
 import { fromRoot } from "@loadbearing/trial";
 import { pathOf } from "@loadbearing/workspace";
-import { isUnder } from "../paths.ts";
 import { readingOf, readUnits } from "../reach/reading.ts";
 import type { Site } from "../stage/site.ts";
 import type { Budget } from "./budget.ts";
@@ -78,7 +77,7 @@ export async function compare(head: Head, site: Site, budget: Budget): Promise<C
   const reads = (pair: Pair, path: string): boolean =>
     readingsOf(pair).some(
       ({ files }) =>
-        files === undefined || files.has(path) || (!isPlain && [...files].some((file) => isUnder(file, path))),
+        files === undefined || files.has(path) || (!isPlain && [...files].some((file) => isWithin(file, path))),
     );
   const reached = candidates.filter((pair) => {
     if (!isReady("with") || !isReady("without")) return changed.some((path) => reads(pair, path));

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type LinkCommand, pathsInWords, pathsNamedBy, type Step, type Unit } from "@loadbearing/build";
-import { groupBy } from "@loadbearing/model";
+import { groupBy, isWithin } from "@loadbearing/model";
 import { digest } from "@loadbearing/trial";
-import { contentOf, isCFamily, isFile, isUnder, withRealPath } from "../paths.ts";
+import { contentOf, isCFamily, isFile, withRealPath } from "../paths.ts";
 import { commandOf } from "../reach/reading.ts";
 import type { Site } from "../stage/site.ts";
 
@@ -32,7 +32,7 @@ export async function configurationOf(site: Site, mayBeRead: (path: string) => b
     .filter((path) => isCFamily(path) || mayBeRead(path));
   const steps = site.build?.steps ?? new Map<string, Step>();
   const isInput = (path: string): boolean =>
-    isUnder(path, root) && !isCFamily(path) && (steps.get(path)?.kind ?? "alias") === "alias" && isFile(path);
+    isWithin(path, root) && !isCFamily(path) && (steps.get(path)?.kind ?? "alias") === "alias" && isFile(path);
   const links = commands.map((command) => ({ ...command, files: filesNamedBy(command).filter(isInput) }));
   const others = [...steps.values()].filter(({ kind }) => kind === "other" || kind === "link");
   const reads = others.flatMap((step) =>

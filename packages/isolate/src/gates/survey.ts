@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Unit } from "@loadbearing/build";
-import { count, list, UsageError } from "@loadbearing/model";
+import { count, isWithin, list, UsageError } from "@loadbearing/model";
 import { fromRoot } from "@loadbearing/trial";
-import { isCFamily, isFile, isUnder, memo } from "../paths.ts";
+import { isCFamily, isFile, memo } from "../paths.ts";
 import { type Branches, branchesTaken, outlineOfFile } from "../preprocessor/branches.ts";
 import type { Outline } from "../preprocessor/outline.ts";
 import { Includes } from "../reach/includes.ts";
@@ -43,7 +43,7 @@ export class Survey {
     const { root, checkout } = site.stage.scratch;
     const tracked = (await checkout.git.fields(["ls-files", "-z", "--stage"])).filter((row) => row.startsWith("100"));
     const own = tracked.map((row) => join(root, row.slice(row.indexOf("\t") + 1))).filter(isCFamily);
-    const read = includes.realFiles.filter((path) => isUnder(path, root) && !isUnder(path, join(root, ".git")));
+    const read = includes.realFiles.filter((path) => isWithin(path, root) && !isWithin(path, join(root, ".git")));
     const files = [...new Set([...own, ...read])].filter(isFile).sort();
     return new Survey(site, includes, files, await namesInOtherCompiles(site));
   }

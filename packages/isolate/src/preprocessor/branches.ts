@@ -1,7 +1,8 @@
 import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { filesRead, type Unit } from "@loadbearing/build";
-import { isFile, isUnder } from "../paths.ts";
+import { isWithin } from "@loadbearing/model";
+import { isFile } from "../paths.ts";
 import { probeFile } from "../reach/search-path.ts";
 import type { Site } from "../stage/site.ts";
 import { type Outline, outlineOf } from "./outline.ts";
@@ -29,7 +30,7 @@ export async function definedAfter(
   const listed = await filesRead(unit, site.stage.scratch.runner(), ["-include", file, probe]);
   const answers = listed?.map((path) => basename(path)).filter((name) => name.startsWith(ANSWER));
   if (listed === undefined || !answers?.includes(ANSWER)) return undefined;
-  const isLost = (path: string): boolean => isUnder(path, unit.directory) && !path.includes(ANSWER) && !isFile(path);
+  const isLost = (path: string): boolean => isWithin(path, unit.directory) && !path.includes(ANSWER) && !isFile(path);
   return {
     defined: new Set(answers.map((name) => name.slice(ANSWER.length))),
     missing: listed.filter(isLost).map((path) => path.slice(unit.directory.length + 1)),
@@ -53,7 +54,7 @@ export async function branchesTaken(site: Site, paths: readonly string[], units:
   const { stage } = site;
   await stage.enter(site);
   const realPaths = new Map(paths.filter(isFile).map((path) => [path, realpathSync(path)]));
-  const files = [...new Set(realPaths.values())].filter((path) => isUnder(path, stage.scratch.root));
+  const files = [...new Set(realPaths.values())].filter((path) => isWithin(path, stage.scratch.root));
   const originals = files.map((path) => readFileSync(path, "latin1"));
   const marks = files.map((): string[] => []);
   try {

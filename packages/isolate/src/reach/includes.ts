@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import type { Unit } from "@loadbearing/build";
-import { isFile, isUnder, memo, withRealPath } from "../paths.ts";
+import { isWithin } from "@loadbearing/model";
+import { isFile, memo, withRealPath } from "../paths.ts";
 import type { Site } from "../stage/site.ts";
 import { type Mentions, mentionsIn } from "./mentions.ts";
 import { type SearchPath, searchPathOf } from "./search-path.ts";
@@ -69,7 +70,7 @@ export class Includes {
     // No system header computes the name of one of the project's own sources.
     const onlySources = paths.every((path) => sources.has(path));
     const leads = (node: Node): boolean =>
-      node.names.some((name) => names.has(name)) || (node.isOpen && (!onlySources || isUnder(node.path, this.#root)));
+      node.names.some((name) => names.has(name)) || (node.isOpen && (!onlySources || isWithin(node.path, this.#root)));
     const nodes = this.#nodes();
     const leading = new Set(nodes.filter(leads));
     const users = new Map<Node, Node[]>();
@@ -106,7 +107,7 @@ export class Includes {
       });
     const found = starts.map(nodeOf);
     for (const node of pending) {
-      node.isOpen = !this.#seesOutside && !isUnder(node.path, this.#root);
+      node.isOpen = !this.#seesOutside && !isWithin(node.path, this.#root);
       if (node.isOpen || this.#find(node.path).length === 0) continue;
       const { included, hidden, computes } = memo(this.#mentions, node.path, () =>
         mentionsIn(readFileSync(node.path, "latin1")),

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathsNamedBy, SOURCE_FILE } from "@loadbearing/build";
-import { groupBy } from "@loadbearing/model";
-import { isFile, isUnder } from "../paths.ts";
+import { groupBy, isWithin } from "@loadbearing/model";
+import { isFile } from "../paths.ts";
 import type { Site } from "../stage/site.ts";
 import { mentionsIn } from "./mentions.ts";
 
@@ -14,7 +14,7 @@ export function sourcesOfOtherCompiles(site: Site): string[] {
     .flatMap(({ kind, inputs, command, directory }) =>
       kind === "other" ? [...inputs, ...pathsNamedBy(command, directory)] : [],
     )
-    .filter((path) => SOURCE_FILE.test(path) && !units.has(path) && isUnder(path, root));
+    .filter((path) => SOURCE_FILE.test(path) && !units.has(path) && isWithin(path, root));
 }
 
 /** Each file name that such a source might include, at any depth, with that source. The site must be in place. */

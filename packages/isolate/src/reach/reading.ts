@@ -2,8 +2,9 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { filesRead, type Unit } from "@loadbearing/build";
 import { findProgram } from "@loadbearing/exec";
+import { isWithin } from "@loadbearing/model";
 import { digest } from "@loadbearing/trial";
-import { contentOf, isFile, isUnder, memo, withRealPath } from "../paths.ts";
+import { contentOf, isFile, memo, withRealPath } from "../paths.ts";
 import type { Site } from "../stage/site.ts";
 import { mentionsIn } from "./mentions.ts";
 import { searchPathOf } from "./search-path.ts";
@@ -49,10 +50,10 @@ export async function readUnits(site: Site, units: readonly Unit[]): Promise<voi
     const hidden = (listed ?? []).flatMap((path) =>
       hiddenIn(path).flatMap((name) => [dirname(path), ...folders].map((folder) => resolve(folder, name))),
     );
-    const files = listed && [...new Set([...listed, ...hidden.filter((path) => isUnder(path, root) && isFile(path))])];
+    const files = listed && [...new Set([...listed, ...hidden.filter((path) => isWithin(path, root) && isFile(path))])];
     const inputs = files?.map((path) => [path, memo(contents, path, () => contentOf(path))]) ?? site.tree;
     known.set(unit, {
-      files: files && new Set(files.filter((path) => isUnder(path, root)).flatMap(withRealPath)),
+      files: files && new Set(files.filter((path) => isWithin(path, root)).flatMap(withRealPath)),
       fingerprint: digest([commandOf(unit), inputs, unit.driver.map((word) => stateOfProgram(word, unit, root))]),
     });
   });
@@ -60,7 +61,7 @@ export async function readUnits(site: Site, units: readonly Unit[]): Promise<voi
 
 function stateOfProgram(word: string, unit: Unit, root: string): unknown {
   const path = findProgram(word.includes("/") ? resolve(unit.directory, word) : word);
-  if (path === undefined || isUnder(path, root)) return path && contentOf(path);
+  if (path === undefined || isWithin(path, root)) return path && contentOf(path);
   const { size, mtimeMs } = statSync(path);
   return [path, size, mtimeMs];
 }

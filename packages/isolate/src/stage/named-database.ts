@@ -10,10 +10,10 @@ import {
   type Unit,
   withoutPrecompiledHeaders,
 } from "@loadbearing/build";
-import { type PathMapping, UsageError } from "@loadbearing/model";
+import { isWithin, type PathMapping, UsageError } from "@loadbearing/model";
 import type { Scratch } from "@loadbearing/trial";
 import type { Workspace } from "@loadbearing/workspace";
-import { isCFamily, isUnder } from "../paths.ts";
+import { isCFamily } from "../paths.ts";
 
 const PATH_OPTION = /^(-I|-F|-isystem|-iquote|-idirafter|-isysroot|--sysroot=?|-include|-imacros)(.*)/;
 /** Where a build folder from outside the checkout is mirrored. */
@@ -42,16 +42,16 @@ export class NamedDatabase {
   async placeIn(scratch: Scratch): Promise<Build> {
     const { root } = this.#workspace;
     const written = join(scratch.root, relative(root, this.#path));
-    if (scratch.check.configure !== undefined && isUnder(written, scratch.root) && existsSync(written)) {
+    if (scratch.check.configure !== undefined && isWithin(written, scratch.root) && existsSync(written)) {
       const own = readDatabase(written);
-      if (own.some(({ source }) => isUnder(source, scratch.root))) return buildOfUnits(withoutPrecompiledHeaders(own));
+      if (own.some(({ source }) => isWithin(source, scratch.root))) return buildOfUnits(withoutPrecompiledHeaders(own));
     }
 
     const units = withoutPrecompiledHeaders(readDatabase(this.#path, this.#pathMap)).map(withAbsolutePaths);
     this.#refuseStrangers(units);
     const folder = dirname(this.#path);
     const isApart =
-      !isUnder(folder, root) && !isUnder(root, folder) && units.some((unit) => isUnder(unit.directory, folder));
+      !isWithin(folder, root) && !isWithin(root, folder) && units.some((unit) => isWithin(unit.directory, folder));
     const mappings = [
       { from: root, to: scratch.root },
       ...(isApart ? [{ from: folder, to: join(scratch.root, MIRROR) }] : []),
@@ -71,7 +71,7 @@ export class NamedDatabase {
       throw new UsageError(`${this.#path} lists no compile command. If bear wrote it, run it again on a clean build.`);
     }
     const { root } = this.#workspace;
-    if (units.some(({ source }) => isUnder(source, root))) return;
+    if (units.some(({ source }) => isWithin(source, root))) return;
     let from = dirname(first.source);
     while (from !== "/" && !existsSync(join(root, relative(from, first.source)))) from = dirname(from);
     throw new UsageError(
@@ -85,16 +85,16 @@ export class NamedDatabase {
     const named = [...new Set(units.flatMap((unit) => [dirname(unit.source), ...foldersSearchedBy(unit)]))];
     const untracked = (await user?.git.fields(["ls-files", "-z", "--others", "--directory"])) ?? [];
     const visit = (path: string): void => {
-      const isWanted = named.some((folder) => isUnder(path, folder));
-      if (!isWanted && !named.some((folder) => isUnder(folder, path))) return;
+      const isWanted = named.some((folder) => isWithin(path, folder));
+      if (!isWanted && !named.some((folder) => isWithin(folder, path))) return;
       const stat = statSync(path, { throwIfNoEntry: false });
       if (
         stat?.isDirectory() &&
         !/^(\.git|node_modules)$/.test(basename(path)) &&
-        !isUnder(mappings[0]?.to ?? "", path)
+        !isWithin(mappings[0]?.to ?? "", path)
       ) {
         // A link to a folder above would never end.
-        if (!isUnder(dirname(path), realpathSync(path))) for (const name of readdirSync(path)) visit(join(path, name));
+        if (!isWithin(dirname(path), realpathSync(path))) for (const name of readdirSync(path)) visit(join(path, name));
       } else if (stat?.isFile() && isWanted && !this.#changed.has(relative(root, path))) {
         const mayBeHeader =
           isCFamily(path) || (extname(path) === "" && (stat.mode & 0o111) === 0 && stat.size < 1 << 20);
@@ -151,7 +151,7 @@ function foldersSearchedBy(unit: Unit): string[] {
 }
 
 function movePath(path: string, mappings: readonly PathMapping[]): string {
-  const mapping = mappings.find(({ from }) => isUnder(path, from));
+  const mapping = mappings.find(({ from }) => isWithin(path, from));
   return mapping === undefined ? path : mapping.to + path.slice(mapping.from.length);
 }
 
@@ -162,7 +162,7 @@ function moveUnit(unit: Unit, mappings: readonly PathMapping[], scratchRoot: str
     ...unit,
     source: move(unit.source),
     output: move(unit.output),
-    directory: isUnder(directory, scratchRoot) ? directory : scratchRoot,
+    directory: isWithin(directory, scratchRoot) ? directory : scratchRoot,
     flags: mapPathFlags(unit, move, (word) => mapPaths(word, mappings)),
   };
 }

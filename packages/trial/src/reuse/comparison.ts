@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Build, pathsInWords, type Unit } from "@loadbearing/build";
-import { groupBy, type PathMapping, type Refusal } from "@loadbearing/model";
+import { groupBy, isWithin, type PathMapping, type Refusal } from "@loadbearing/model";
 import { digest } from "../cache/digest.ts";
 import { includeFolders, needsItsFolder, wordsOf } from "./command.ts";
 import { type BuiltObject, depfileOf, predates } from "./objects.ts";
-import { isWithin, relocator } from "./paths.ts";
+import { relocator } from "./paths.ts";
 import { type FileTimes, lastChangeAround, timesOf } from "./times.ts";
 import { contentOf, type UsersBuild } from "./users-build.ts";
 

@@ -2,9 +2,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { dirname, join, relative, resolve } from "node:path";
 import { mapPaths, parsePathMap, type RecordedFolders, recordedFolders, suggestPathMap } from "@loadbearing/build";
 import { quote } from "@loadbearing/exec";
-import { type PathMapping, UsageError } from "@loadbearing/model";
+import { isWithin, type PathMapping, UsageError } from "@loadbearing/model";
 import type { Place } from "../checks/resolve.ts";
-import { isWithin } from "./paths.ts";
 
 /** A CMake or Meson build folder of the user's. Nothing may write to it. */
 export interface BuildFolder {

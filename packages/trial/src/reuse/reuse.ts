@@ -2,14 +2,13 @@ import { constants, existsSync } from "node:fs";
 import { copyFile, mkdir, readdir, rename, utimes } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { type Build, readBuild } from "@loadbearing/build";
-import { type ObjectCounts, type PathMapping, type Refusal, UsageError } from "@loadbearing/model";
+import { isWithin, type ObjectCounts, type PathMapping, type Refusal, UsageError } from "@loadbearing/model";
 import { digest } from "../cache/digest.ts";
 import { tracksDependencies } from "../scratch/build-folder.ts";
 import type { Scratch } from "../scratch/scratch.ts";
 import { Comparison, type Match, type Sides } from "./comparison.ts";
 import { compilersOf } from "./folder.ts";
 import { Gate } from "./gate.ts";
-import { isWithin } from "./paths.ts";
 import { timesBehind, timesOf } from "./times.ts";
 import type { UsersBuild } from "./users-build.ts";
 

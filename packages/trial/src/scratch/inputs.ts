@@ -2,10 +2,9 @@ import { existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync 
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { HEADER_FILE, SOURCE_FILE } from "@loadbearing/build";
 import { cacheRoot } from "@loadbearing/exec";
-import { messageOf, UsageError } from "@loadbearing/model";
+import { isWithin, messageOf, UsageError } from "@loadbearing/model";
 import { pathOf, type Workspace } from "@loadbearing/workspace";
 import { digest } from "../cache/digest.ts";
-import { isWithin } from "../reuse/paths.ts";
 
 /** One name under an input. */
 export interface InputEntry {

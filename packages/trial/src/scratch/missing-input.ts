@@ -2,10 +2,9 @@ import { closeSync, existsSync, lstatSync, openSync, readSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { readBuild, type Unit } from "@loadbearing/build";
 import { lastLines, quote } from "@loadbearing/exec";
-import { list, UsageError } from "@loadbearing/model";
+import { escapeRegExp, isWithin, list, UsageError } from "@loadbearing/model";
 import type { Workspace } from "@loadbearing/workspace";
 import { includeFolders } from "../reuse/command.ts";
-import { isWithin } from "../reuse/paths.ts";
 import type { StepResult } from "../step.ts";
 import { versionedPaths } from "./inputs.ts";
 import type { Scratch } from "./scratch.ts";
@@ -132,7 +131,7 @@ function isProgram(path: string): boolean {
 /** Some version of the project generates it, or the change does away with the need for it. */
 async function isTheTreesAffair(path: string, scratch: Scratch, workspace: Workspace): Promise<boolean> {
   const name = basename(path);
-  const literal = name.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(name);
   const file = String.raw`(?:[^\s"']*/)?${literal}(?![\w.-])`;
   const makes = new RegExp(
     String.raw`^(?:[^\t#:=\n][^#:=\n]*\s)?${file}[^:=\n]*:(?!=)|(?:>|-o|OUTPUT|BYPRODUCTS|output\s*:|configure_file\s*\(\s*\S+|file\s*\(\s*WRITE|AC_CONFIG_\w+\(\[?)\s*["']?${file}|${literal}\.(?:in|cmake)\b`,

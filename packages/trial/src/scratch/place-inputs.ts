@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { removeFolder } from "@loadbearing/exec";
-import { isWithin } from "../reuse/paths.ts";
+import { isWithin } from "@loadbearing/model";
 import { type InputEntry, listInputs } from "./inputs.ts";
 import type { Lender, Loan } from "./lend.ts";
 

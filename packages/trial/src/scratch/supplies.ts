@@ -1,11 +1,10 @@
 import { join, resolve } from "node:path";
 import { splitCommands, type Unit } from "@loadbearing/build";
 import type { Environment } from "@loadbearing/exec";
-import type { StepName } from "@loadbearing/model";
+import { isWithin, type StepName } from "@loadbearing/model";
 import type { Workspace } from "@loadbearing/workspace";
 import { clonesAt, Downloads, type Site, undoFailedFetch } from "../reuse/downloads.ts";
 import { type BuildFolder, findBuildFolders } from "../reuse/folder.ts";
-import { isWithin } from "../reuse/paths.ts";
 import type { StepResult } from "../step.ts";
 import { versionedPaths } from "./inputs.ts";
 import { Lender } from "./lend.ts";
